@@ -1,14 +1,17 @@
 """Each candidate pair's probability of being a match, with no labels and no threshold to set."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from dataclasses import fields as parts_of
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .housemates import Housemates
-from .model import Census, Model
+from .model import Census, Floats, Model, Scorer
 from .pairs import Candidates, Evidence
-from .patterns import patterns_of
+from .patterns import Patterns, patterns_of
 from .rivals import Rivals
 
 SEED = 0
@@ -16,44 +19,96 @@ _FITS = 4
 _MOST_PATTERNS_TO_FIT = 32_000
 _SUREST = 30  # log odds level off here, so that no probability reaches 0 or 1 and rivals' sums keep their precision
 
+Learnt = Mapping[str, NDArray[Any]]
 
-def match_probabilities(
-    candidates: Candidates, decoys: Evidence, sizes: Sequence[int], fields: Sequence[str]
-) -> NDArray[np.float64]:
+
+@dataclass(frozen=True)
+class Classified:
+    probabilities: Floats
+    learnt: dict[str, NDArray[Any]]  # all that `reclassify` needs
+
+
+def classify(
+    candidates: Candidates, decoys: Evidence, sizes: Sequence[int], fields: Sequence[str], decided: Any = None
+) -> Classified:
     """Fits the model, weighs rivals, counts the matches, and starts again from those counts."""
-    files = len(sizes)
-    file_of = np.repeat(np.arange(files), sizes)
-    first, second = candidates.first, candidates.second
-    rivals = Rivals(first * files + file_of[second], second * files + file_of[first])
-    between = file_of[first] * files + file_of[second]
-
     patterns, (of_candidate, of_decoy) = patterns_of(candidates, decoys)
-    model, housemates = Model(fields, sizes), Housemates(patterns, fields, sizes)
+    field = _Field(candidates, patterns, of_candidate, sizes, fields)
+    model, files = Model(fields, sizes), len(sizes)
     matches = np.minimum.outer(sizes, sizes) / 2
     census = _census(sizes, matches)[0]
     decoy_counts = np.bincount(of_decoy, minlength=len(patterns))
     pairs = decoy_counts + np.bincount(of_candidate, minlength=len(patterns))
-    sample, weights = _sample(pairs / (1 + (model.log_odds(patterns, census) / 4) ** 2))
+    sample, weights = _sample(pairs / (1 + (model.scorer(census).log_odds(patterns) / 4) ** 2))
     model.count_households(patterns[sample], decoy_counts[sample] * weights, census)
 
     in_doubt = np.ones(len(candidates))
-    for fits in range(_FITS + 1):
+    for fits in range(_FITS + 1 if len(candidates) else 1):
         census, shifts = _census(sizes, matches)
         if fits:
             counts = np.bincount(of_candidate, in_doubt, len(patterns))
             model.fit(patterns[sample], counts[sample] * weights, decoy_counts[sample] * weights, census)
-        log_odds = model.log_odds(patterns, census)[of_candidate] + shifts.take(between)
-        odds = np.exp(_SUREST * np.tanh(log_odds / _SUREST))
-        freedom = rivals.freedom(odds)
-        probabilities = odds * freedom / (1 + odds * freedom)
-        credence = housemates.credence(np.bincount(of_candidate, probabilities, len(patterns)).astype(np.float64))
-        disbelieved = probabilities * (1 - credence[of_candidate])
-        probabilities -= disbelieved
+        scorer = model.scorer(census)
+        apparent, freedom = field.weigh(scorer, shifts)
+        credence = field.housemates.credence(np.bincount(of_candidate, apparent, len(patterns)).astype(np.float64))
+        probabilities = field.believed(apparent, credence)
         # Neither a pair whose record has a better partner, nor a match that the guards reject, may shape the next fit.
-        in_doubt = freedom * (1 - disbelieved)
-        matches = np.bincount(between, probabilities, files * files).reshape(files, files).astype(np.float64)
-    # Rounding hides the last digits, which may differ from one processor to another.
-    return np.asarray(probabilities).round(9).clip(1e-9, 1 - 1e-9)
+        in_doubt = freedom * (1 - apparent + probabilities)
+        matches = np.bincount(field.between, probabilities, files * files).reshape(files, files).astype(np.float64)
+    return Classified(_rounded(probabilities), vars(scorer) | {"shifts": shifts, "credence": credence})
+
+
+def reclassify(
+    candidates: Candidates, sizes: Sequence[int], fields: Sequence[str], learnt: Learnt, decided: Any = None
+) -> Floats:
+    """Scores pairs with what a run learnt. Rivals weigh on each other, so it takes whole connected components."""
+    patterns, (of_candidate,) = patterns_of(candidates)
+    field = _Field(candidates, patterns, of_candidate, sizes, fields)
+    return _rounded(field.believed(field.weigh(scorer_of(learnt), learnt["shifts"])[0], learnt["credence"]))
+
+
+def scorer_of(learnt: Learnt) -> Scorer:
+    return Scorer(*(learnt[part.name] for part in parts_of(Scorer)))
+
+
+class _Field:
+    """The candidates, as they compete with each other."""
+
+    def __init__(
+        self,
+        candidates: Candidates,
+        patterns: Patterns,
+        of_candidate: NDArray[np.intp],
+        sizes: Sequence[int],
+        fields: Sequence[str],
+    ) -> None:
+        first, second, files = candidates.first, candidates.second, len(sizes)
+        first_file, second_file = (np.searchsorted(np.cumsum(sizes), rows, "right") for rows in (first, second))
+        self._rivals = Rivals(first * files + second_file, second * files + first_file)
+        self._patterns, self._of_candidate = patterns, of_candidate
+        self.between = first_file * files + second_file
+        self.housemates = Housemates(patterns, fields, sizes)
+
+    def weigh(self, scorer: Scorer, shifts: Floats) -> tuple[Floats, Floats]:
+        """Each pair's probability before the guards, and the chance that no rival takes its place."""
+        log_odds = scorer.log_odds(self._patterns)[self._of_candidate] + shifts.take(self.between)
+        odds = np.exp(_SUREST * np.tanh(log_odds / _SUREST))
+        freedom = self._rivals.freedom(odds)
+        return odds * freedom / (1 + odds * freedom), freedom
+
+    def believed(self, apparent: Floats, credence: Floats) -> Floats:
+        return apparent * credence[self.housemates.cells][self._of_candidate]
+
+
+def _rounded(probabilities: Floats) -> Floats:
+    """Hides the last digits, which may differ from one processor to another."""
+    return probabilities.round(9).clip(1e-9, 1 - 1e-9)
+
+
+def match_probabilities(
+    candidates: Candidates, decoys: Evidence, sizes: Sequence[int], fields: Sequence[str]
+) -> Floats:
+    return classify(candidates, decoys, sizes, fields).probabilities
 
 
 def _sample(importance: NDArray[np.float64]) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
@@ -67,6 +122,6 @@ def _sample(importance: NDArray[np.float64]) -> tuple[NDArray[np.intp], NDArray[
 def _census(sizes: Sequence[int], matches: NDArray[np.float64]) -> tuple[Census, NDArray[np.float64]]:
     """The counts over all files, and how far each two files' prior log odds lie from those of the whole."""
     unmatched = (np.maximum(np.array(sizes)[:, None] - matches, 0) + 1) * (np.maximum(np.array(sizes) - matches, 0) + 1)
-    matches, upper = matches + 0.5, np.triu_indices(len(sizes), 1)
+    matches, upper = matches + 0.5, np.triu_indices(len(sizes), min(len(sizes) - 1, 1))  # a lone file has no other
     census = Census(matches[upper].sum(), unmatched[upper].sum())
     return census, np.log(matches / unmatched) - np.log(census.matches / census.unmatched)

@@ -24,19 +24,19 @@ class Housemates:
             return np.select([total > 0.5, total == 0], [_AGREES, _UNKNOWN], _DIFFERS)
 
         identified = state(["identifier"]) == _AGREES
-        self._cells = np.where(identified, 0, 3 * state(_NAME) + state(_BIRTH))
+        self.cells = np.where(identified, 0, 3 * state(_NAME) + state(_BIRTH))
         self._spotless = identified | (steps[:, np.isin(fields, _NAME + _BIRTH)] == 0).all(axis=1)
         self._handful = min(_FEW, min(sizes) / 100)
 
     def credence(self, matches: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Takes the apparent matches of each pattern, and gives the share of them that can be real."""
+        """Takes the apparent matches of each pattern, and gives the share that can be real in each of the `cells`."""
         # Most matches agree exactly on name and birth. If none does, a mere handful are twins or namesakes.
         if matches.sum() <= self._handful and matches[self._spotless].sum() < 0.5:
-            return np.full(len(matches), _DOUBT)
+            return np.full(9, _DOUBT)
         # In two lists of one person a household, housemates look like matches with a wrong name and a wrong birth
         # date. Among true matches those errors are about independent, so the pairs with one tell how many have both.
-        seen = np.bincount(self._cells, matches, 9).reshape(3, 3)
+        seen = np.bincount(self.cells, matches, 9).reshape(3, 3)
         expected = np.outer(seen[:, _AGREES], seen[_AGREES]) / max(seen[_AGREES, _AGREES], 1)
         too_many = seen > _SLACK * expected + _FEW
         too_many[_AGREES] = too_many[:, _AGREES] = False
-        return np.where(too_many, expected / np.maximum(seen, 1), 1).take(self._cells)
+        return np.where(too_many, expected / np.maximum(seen, 1), 1).ravel()

@@ -81,14 +81,8 @@ class Model:
         # A kind that is expected only once or twice keeps close to its usual part of the whole.
         self._pairs[home] = expected * (seen[home] + 2) / (expected + 2) / _DECOY_RATE[home]
 
-    def log_odds(self, patterns: Patterns, census: Census) -> Floats:
-        """For a pair in which neither record has another partner."""
-        state = self._state(self._standard, census)
-        odds = np.empty(len(patterns))
-        for first in range(0, len(patterns), _CHUNK):
-            scores = state.across(state.scores(patterns[first : first + _CHUNK]))
-            odds[first : first + _CHUNK] = _mix(scores[:_FIRST_NON_MATCH])[0] - _mix(scores[_FIRST_NON_MATCH:])[0]
-        return odds
+    def scorer(self, census: Census) -> "Scorer":
+        return self._state(self._standard, census)
 
     def fit(self, patterns: Patterns, candidates: Floats, decoys: Floats, census: Census) -> None:
         """Takes how many candidates and decoys have each pattern, and goes on from the last fit."""
@@ -110,11 +104,11 @@ class Model:
         if not np.isfinite(loss):
             raise LinkageError("The match weights could not be estimated from these uploads, so nothing was linked.")
 
-    def _state(self, standard: Floats, census: Census) -> "_State":
+    def _state(self, standard: Floats, census: Census) -> "Scorer":
         values = self._root @ standard
         moved = {name: values[place].reshape(shape) for name, (place, shape) in self._blocks.items()}
         shares = np.log([*(kind.share for kind in MATCHES.values()), *self._pairs / census.matches])
-        return _State(
+        return Scorer(
             np.exp(self._weights + moved["weights"]),
             1 / (1 + np.exp(-self._same - moved["same"]))[:, :, None],
             FEW_TAGS + moved["tags"][_HOUSEHOLD],
@@ -161,7 +155,7 @@ class _Data:
 
 
 @dataclass(frozen=True)
-class _State:
+class Scorer:
     """The model at one value of its parameters."""
 
     ratios: Floats  # by field and distance: the exponential of its weight
@@ -183,6 +177,14 @@ class _State:
 
     def across(self, scores: Floats) -> Floats:
         return np.concatenate([scores[:_FIRST_NON_MATCH], scores[_FIRST_NON_MATCH:] + self.levels[:, None]])
+
+    def log_odds(self, patterns: Patterns) -> Floats:
+        """For a pair in which neither record has another partner."""
+        odds = np.empty(len(patterns))
+        for first in range(0, len(patterns), _CHUNK):
+            scores = self.across(self.scores(patterns[first : first + _CHUNK]))
+            odds[first : first + _CHUNK] = _mix(scores[:_FIRST_NON_MATCH])[0] - _mix(scores[_FIRST_NON_MATCH:])[0]
+        return odds
 
     def log_ratio(self, data: _Data) -> tuple[Floats, Floats, Floats]:
         """ln(candidates / decoys) for each pattern, and each kind's part of the two."""

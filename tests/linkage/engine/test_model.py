@@ -33,7 +33,7 @@ def test_the_slopes_are_those_of_the_log_ratio():
 
 def test_a_gap_counts_for_less_than_agreement_and_more_than_disagreement():
     patterns = np.array([[0, 0, 0, 0, step, 3] for step in (0, GAP, GAP - 1)], np.uint8)
-    agrees, gap, differs = model.Model(FIELDS, [1000, 1000]).log_odds(patterns, CENSUS)
+    agrees, gap, differs = model.Model(FIELDS, [1000, 1000]).scorer(CENSUS).log_odds(patterns)
     assert agrees > gap > differs
 
 
