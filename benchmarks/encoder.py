@@ -23,7 +23,7 @@ from encoding.encoder import rehearsal
 from encoding.encoder.fields import Field
 from encoding.encoder.keyfile import KeyFile
 from encoding.encoder.preview import preview
-from encoding.encoder.schema import design_schema
+from encoding.encoder.salted.schema import design_schema
 from tests.encoding.encoder.ceremony import PASSPHRASE
 from tests.encoding.encoder.page_driver import EncoderPage
 

@@ -16,9 +16,10 @@ from encoding.encoder.extract import load_extract
 from encoding.encoder.records import Column, Records
 from encoding.encoder.rehearsal import encode_in_order
 from encoding.encoder.salted.rows import Rows
+from encoding.encoder.salted.schema import RARITY_LIMIT, design_schema
 from encoding.encoder.salted.selection import RuleValues
 from encoding.encoder.salted.spectrum import Spectrum
-from encoding.encoder.schema import RARITY_LIMIT, Schema, design_schema
+from encoding.encoder.schema import Schema
 from linkage.engine.blocking import compare_shard
 from linkage.engine.pairs import Candidates
 

@@ -22,8 +22,8 @@ import numpy as np
 from encoding.encoder.custodian import Custodian
 from encoding.encoder.extract import load_extract
 from encoding.encoder.rehearsal import agree
+from encoding.encoder.salted.schema import design_schema
 from encoding.encoder.salted.spectrum import Spectrum
-from encoding.encoder.schema import design_schema
 from linkage import pipeline
 from linkage.engine.measures import measure
 

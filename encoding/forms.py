@@ -8,7 +8,8 @@ from projects.models import Custodian
 
 from .actions.schemas import Choices
 from .encoder.fields import Field
-from .encoder.schema import LARGEST_POPULATION, LOOSEST_RARITY_LIMIT, RARITY_LIMIT, SMALLEST_POPULATION
+from .encoder.salted.schema import LOOSEST_RARITY_LIMIT, RARITY_LIMIT
+from .encoder.schema import LARGEST_POPULATION, SMALLEST_POPULATION
 from .models import Epoch
 
 

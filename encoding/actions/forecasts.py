@@ -9,7 +9,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from encoding.encoder.fields import Field
-from encoding.encoder.schema import RARITY_LIMIT, Schema
+from encoding.encoder.salted.schema import RARITY_LIMIT
+from encoding.encoder.schema import Schema
 from encoding.models import MIN_CUSTODIANS, Epoch, Forecast
 from projects import access, audit
 from projects.errors import RefusedError

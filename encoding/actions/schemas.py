@@ -9,7 +9,8 @@ from django.shortcuts import get_object_or_404
 
 from encoding.encoder.errors import EncoderError
 from encoding.encoder.fields import Field
-from encoding.encoder.schema import RARITY_LIMIT, Schema, design_schema
+from encoding.encoder.salted.schema import RARITY_LIMIT, design_schema
+from encoding.encoder.schema import Schema
 from encoding.models import Epoch, Profile, SchemaVersion
 from encoding.schema_file import SchemaFile
 from projects import access, actions, audit

@@ -11,7 +11,8 @@ from rest_framework import serializers
 
 from encoding.actions import forecasts, profiles, schemas
 from encoding.encoder.fields import Field
-from encoding.encoder.schema import LARGEST_POPULATION, LOOSEST_RARITY_LIMIT, RARITY_LIMIT, TEMPLATES
+from encoding.encoder.salted.schema import LOOSEST_RARITY_LIMIT, RARITY_LIMIT
+from encoding.encoder.schema import LARGEST_POPULATION, TEMPLATES
 from encoding.models import Forecast, Profile, SchemaVersion
 from projects import access
 from projects.api.calls import Call, Many, Raw, operation

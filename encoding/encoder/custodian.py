@@ -14,7 +14,7 @@ import numpy as np
 from mnemonic import Mnemonic
 from numpy.typing import NDArray
 
-from . import crypto, salted
+from . import crypto
 from .container import Sink
 from .documents import statement
 from .errors import EncoderError
@@ -86,16 +86,7 @@ class Custodian:
                 "These words are not your safety code. Check them for a slip. If the other custodian's code really "
                 "differs, someone may have swapped keys: stop, and tell the coordinator."
             )
-        schema = self.pack.schema
-        agreed = Agreed(
-            self.pack.epoch,
-            self.pack.terms,
-            self.pack.deal.key_check,
-            schema.fields,
-            schema.population,
-            schema.rarity_limit,
-            schema.entries,
-        )
+        agreed = Agreed(self.pack.epoch, self.pack.terms, self.pack.deal.key_check, self.pack.schema)
         self.keys = replace(self.keys, agreed=agreed)
 
     def check_can_encode(self) -> None:
@@ -119,9 +110,8 @@ class Custodian:
         pack, key_check = self.pack, cast(Deal, self.pack.deal).key_check
         persons = records.persons
         names, repeats = by_person(pseudonyms(self.keys.pseudonym_key, records.ids, progress), persons)
-        encoding = salted.encode(
+        encoding = pack.schema.encode(
             records.one_each,
-            pack.schema,
             shared_key=subkey(cast(bytes, self._secret), "encoding", pack.terms),
             own_key=self.keys.derive("encoding", pack.terms, key_check),
             pseudonyms=names,

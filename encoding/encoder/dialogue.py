@@ -73,8 +73,8 @@ def project_facts(pack: Pack) -> dict[str, str]:
         "You act for": names.pop(pack.recipient),
         "Other custodians": "; ".join(names.values()),
         "Fields to encode": "; ".join(field.label for field in schema.fields),
-        "Largest file": f"{schema.population:,} records",
-        "Rarity limit": f"{schema.rarity_limit:g} (lower protects more)",
+        "Most people in a file": f"{schema.population:,}",
+        **schema.facts,
         "Epoch": f"{pack.epoch} (rises with each new secret)",
     }
 

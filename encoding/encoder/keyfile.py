@@ -10,6 +10,7 @@ from . import crypto
 from .documents import Bytes12, Bytes16, Bytes32, Document, Plain, canonical, statement
 from .errors import EncoderError
 from .pack import Pack
+from .schema import Schema
 
 MIN_PASSPHRASE_LENGTH = 12
 ITERATIONS = 1_000_000
@@ -23,10 +24,7 @@ class Agreed(Plain):
     epoch: int
     terms: Bytes32
     key_check: Bytes16
-    fields: tuple[str, ...]
-    population: int
-    rarity_limit: float
-    entries: int
+    schema: Schema
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import salted
 from .cleaning.text import Flaw
 from .extract import Extract, list_lines
 from .fields import Field
@@ -89,7 +88,7 @@ def profile(extract: Extract, schema: Schema) -> Profile:
         filled,
         problems,
         records.lines[likely_repeats(records)],
-        records.lines[records.of(salted.unlinkable(records.one_each, schema))],
+        records.lines[records.of(schema.unlinkable(records.one_each))],
         extract.notes + lacking + _about_repeats(extract),
     )
 

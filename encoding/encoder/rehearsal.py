@@ -7,12 +7,11 @@ from secrets import token_bytes
 import numpy as np
 from numpy.typing import NDArray
 
-from . import salted
 from .custodian import Custodian
 from .keyfile import Keys, subkey
 from .pack import Member, Pack
 from .records import Records
-from .schema import Schema
+from .schema import Encoded, Schema
 
 
 def agree(names: Sequence[str], schema: Schema, *, seed: int | None = None) -> list[Custodian]:
@@ -37,9 +36,9 @@ def agree(names: Sequence[str], schema: Schema, *, seed: int | None = None) -> l
 
 def encode_in_order(
     records: Records, schema: Schema, *, shared_key: bytes, own_key: bytes
-) -> tuple[NDArray[np.void], salted.Encoding]:
+) -> tuple[NDArray[np.void], Encoded]:
     """All the rows, and their encoding. The pseudonyms ascend, so that a row's number is its record's."""
     numbers = np.zeros((len(records), 2), ">u8")
     numbers[:, 1] = np.arange(len(records))
-    encoding = salted.encode(records, schema, shared_key=shared_key, own_key=own_key, pseudonyms=numbers.view(np.uint8))
+    encoding = schema.encode(records, shared_key=shared_key, own_key=own_key, pseudonyms=numbers.view(np.uint8))
     return np.concatenate([*encoding.rows()]), encoding

@@ -12,7 +12,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from . import crypto, salted
+from . import crypto
 from .container import CHECKSUM_BYTES, PIECE_BYTES, Cause, Checksum, Frame, RefusedFileError, Sink
 from .documents import Bytes16, Plain, statement
 from .pack import Pack
@@ -55,11 +55,11 @@ class UploadHeader(Plain):
 
     @property
     def rows_bytes(self) -> int:
-        return self.persons * salted.row_dtype(self.schema).itemsize
+        return self.persons * self.schema.row_dtype.itemsize
 
     @property
     def repeats_offset(self) -> int:
-        return self.rows_bytes + self.decoys * salted.decoy_dtype(self.schema).itemsize
+        return self.rows_bytes + self.decoys * self.schema.decoy_dtype.itemsize
 
     @property
     def body_bytes(self) -> int:
@@ -110,8 +110,8 @@ def open_upload(path: Path) -> Upload:
     body = raw[start:-_TRAILER_BYTES]
     return Upload(
         header,
-        rows=body[: header.rows_bytes].view(salted.row_dtype(header.schema)),
-        decoys=body[header.rows_bytes : header.repeats_offset].view(salted.decoy_dtype(header.schema)),
+        rows=body[: header.rows_bytes].view(header.schema.row_dtype),
+        decoys=body[header.rows_bytes : header.repeats_offset].view(header.schema.decoy_dtype),
         repeats=body[header.repeats_offset :].view(REPEAT),
         checksum=raw[-_TRAILER_BYTES:-SIGNATURE_BYTES].tobytes().hex(),
     )
@@ -128,8 +128,8 @@ def verify_upload(path: Path, pack: Pack) -> UploadHeader:
         checksum = Checksum()
         file.seek(0)
         checksum.update(file.read(start))
-        in_order = _ascends(_read(file, salted.row_dtype(header.schema), header.persons, checksum))
-        for _ in _read(file, salted.decoy_dtype(header.schema), header.decoys, checksum):
+        in_order = _ascends(_read(file, header.schema.row_dtype, header.persons, checksum))
+        for _ in _read(file, header.schema.decoy_dtype, header.decoys, checksum):
             pass
         repeats = _read(file, REPEAT, header.records - header.persons, checksum)
         last_row = max((int(piece["row"].max()) for piece in repeats), default=0)

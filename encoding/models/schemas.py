@@ -37,7 +37,7 @@ class SchemaVersion(Entity):
         return {
             "Fields": "; ".join(field.label for field in self.schema.fields),
             "Most people in a file": f"{self.schema.population:,}",
-            "Rarity limit": f"{self.schema.rarity_limit:g}",
+            **self.schema.facts,
             "Extra stand-ins": "\n".join(f"“{value}”" for value in self.schema.stand_ins) or "None",
         }
 

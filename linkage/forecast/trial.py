@@ -15,8 +15,8 @@ from encoding.encoder.mapping import Mapping
 from encoding.encoder.profile import count_filled
 from encoding.encoder.records import Records
 from encoding.encoder.rehearsal import encode_in_order
+from encoding.encoder.salted.schema import design_schema
 from encoding.encoder.salted.spectrum import Spectrum
-from encoding.encoder.schema import design_schema
 
 from ..engine.blocking import compare_shard
 from ..engine.linking import link

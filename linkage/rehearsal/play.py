@@ -24,8 +24,9 @@ from encoding.encoder.records import Column
 from encoding.encoder.rehearsal import agree
 from encoding.encoder.repeats import seems_to_repeat
 from encoding.encoder.results import read_results
+from encoding.encoder.salted.schema import design_schema
 from encoding.encoder.salted.spectrum import Spectrum
-from encoding.encoder.schema import design_schema, shared_fields
+from encoding.encoder.schema import shared_fields
 from encoding.encoder.translation import as_text, person_ids
 from encoding.encoder.upload_file import verify_upload
 

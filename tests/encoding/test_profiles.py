@@ -14,7 +14,7 @@ from encoding.encoder.errors import EncoderError
 from encoding.encoder.extract import load_extract
 from encoding.encoder.fields import Field
 from encoding.encoder.profile import profile
-from encoding.encoder.schema import design_schema
+from encoding.encoder.salted.schema import design_schema
 from encoding.encoder.shared_profile import SharedProfile, share
 from encoding.models import Profile, Upload
 from linkage.synthetic import USUAL_FIELDS, write_set

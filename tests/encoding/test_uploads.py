@@ -12,7 +12,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from encoding.actions import epochs, uploads
-from encoding.encoder.schema import design_schema
+from encoding.encoder.salted.schema import design_schema
 from encoding.encoder.upload_file import open_upload, write_upload
 from encoding.models import Upload
 from linkage.actions import runs, steps

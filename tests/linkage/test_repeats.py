@@ -10,7 +10,7 @@ from encoding.encoder.extract import load_extract
 from encoding.encoder.mapping import Mapping
 from encoding.encoder.profile import profile
 from encoding.encoder.questions import Question
-from encoding.encoder.schema import design_schema
+from encoding.encoder.salted.schema import design_schema
 from linkage.rehearsal import rehearse
 from tests.linkage.trials import invented, read_rows, write_rows
 

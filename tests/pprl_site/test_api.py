@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from encoding.encoder.extract import load_extract
 from encoding.encoder.profile import profile
-from encoding.encoder.schema import LOOSEST_RARITY_LIMIT, RARITY_LIMIT
+from encoding.encoder.salted.schema import LOOSEST_RARITY_LIMIT, RARITY_LIMIT
 from encoding.encoder.shared_profile import share
 from encoding.encoder.upload_file import open_upload
 from encoding.models import Transfer

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..crypto import derive_key
-from ..errors import EncoderError
 from ..progress import Progress, silent
 from ..pseudonyms import sortable
 from ..records import Records
@@ -18,46 +17,19 @@ from .salt import Salt, Stream, Words
 from .selection import RuleValues, Selection, select
 
 if TYPE_CHECKING:
-    from ..schema import Schema
+    from .schema import SaltedSchema
 
 
 _CHUNK = 1 << 14  # entries salted at a time, so that the work stays in the processor's cache
 _FILLER = POOL  # in place of a rule's number
 
 
-def row_dtype(schema: "Schema") -> np.dtype[np.void]:
-    entries, words = schema.entries, schema.layout.words
-    return np.dtype([("pseudonym", np.uint8, (16,)), ("tags", "<u8", (entries,)), ("clks", "<u8", (entries, words))])
-
-
-def decoy_dtype(schema: "Schema") -> np.dtype[np.void]:
-    return np.dtype([("tags", np.uint8), ("distances", np.int8, (len(schema.layout.filters),))])
-
-
-def unlinkable(records: Records, schema: "Schema") -> NDArray[np.intp]:
+def unlinkable(records: Records, schema: "SaltedSchema") -> NDArray[np.intp]:
     """The records that get no entry: too empty, too common, or the same as another record. No key changes this."""
     return _select(records, schema, bytes(32), silent)[1].unlinkable
 
 
-def encode(
-    records: Records,
-    schema: "Schema",
-    *,
-    shared_key: bytes,
-    own_key: bytes,
-    pseudonyms: NDArray[np.uint8],
-    progress: Progress = silent,
-) -> "Encoding":
-    if len(records) > schema.population:
-        raise EncoderError(
-            f"The file has {len(records):,} records, but the project is set up for at most {schema.population:,}"
-            " people a file, and its protection depends on that limit. Ask the coordinator for a project with a"
-            " larger limit."
-        )
-    return Encoding(records, schema, shared_key, own_key, pseudonyms, progress)
-
-
-def _select(records: Records, schema: "Schema", key: bytes, progress: Progress) -> tuple[RuleValues, Selection]:
+def _select(records: Records, schema: "SaltedSchema", key: bytes, progress: Progress) -> tuple[RuleValues, Selection]:
     def advance(done: int) -> None:
         progress("Choosing entries", done, len(schema.rules))
 
@@ -72,7 +44,7 @@ class Encoding:
     def __init__(
         self,
         records: Records,
-        schema: "Schema",
+        schema: "SaltedSchema",
         shared_key: bytes,
         own_key: bytes,
         pseudonyms: NDArray[np.uint8],
@@ -94,7 +66,7 @@ class Encoding:
 
     def _decoys(self) -> NDArray[np.void]:
         pairs = self._selection.decoys
-        table = np.empty(len(pairs), decoy_dtype(self._schema))
+        table = np.empty(len(pairs), self._schema.decoy_dtype)
         table["tags"] = self._selection.decoy_tags
         for start in range(0, len(pairs), _CHUNK):
             first, second = np.divmod(pairs[start : start + _CHUNK], len(self._values.rows))
@@ -106,9 +78,9 @@ class Encoding:
         table.view(f"S{table.itemsize}").sort()
         return table
 
-    def rows(self) -> Iterator[NDArray[np.void]]:
-        """Chunks of rows, in ascending order of pseudonym."""
-        order = np.argsort(sortable(self._pseudonyms))
+    def rows(self, only: NDArray[np.intp] | None = None) -> Iterator[NDArray[np.void]]:
+        names = sortable(self._pseudonyms)
+        order = np.argsort(names) if only is None else only[np.argsort(names[only])]
         step = _CHUNK // self._schema.entries
         for first in range(0, len(order), step):
             yield self._rows(order[first : first + step])
@@ -133,7 +105,7 @@ class Encoding:
         clks = self._clks(rows, row_of_entry.take(order), values)
         self._salt.apply(values, clks)
 
-        chunk = np.empty(len(records), row_dtype(self._schema))
+        chunk = np.empty(len(records), self._schema.row_dtype)
         chunk["pseudonym"] = self._pseudonyms[records]
         chunk["tags"] = tags.take(order).reshape(shape)
         chunk["clks"] = clks.reshape(*shape, -1)

@@ -14,7 +14,8 @@ from encoding.encoder.pack import Member, Pack, Reply
 from encoding.encoder.pseudonyms import pseudonyms
 from encoding.encoder.records import Column, Records
 from encoding.encoder.results import write_results
-from encoding.encoder.schema import TEMPLATES, design_schema
+from encoding.encoder.salted.schema import design_schema
+from encoding.encoder.schema import TEMPLATES
 from encoding.encoder.upload_file import open_upload
 
 NAMES = {"clinic": "Harbour Clinic", "registry": "Upland Registry", "school": "Moor School"}

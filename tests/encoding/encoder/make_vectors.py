@@ -11,7 +11,7 @@ from encoding.encoder.extract import load_extract
 from encoding.encoder.fields import Field
 from encoding.encoder.keyfile import KeyFile
 from encoding.encoder.results import write_results
-from encoding.encoder.schema import design_schema
+from encoding.encoder.salted.schema import design_schema
 from encoding.encoder.upload_file import open_upload
 
 PASSPHRASE = "pässphrase for the vectors"

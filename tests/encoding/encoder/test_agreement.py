@@ -12,7 +12,7 @@ from encoding.encoder.errors import EncoderError
 from encoding.encoder.fields import Field
 from encoding.encoder.keyfile import KeyFile, Keys
 from encoding.encoder.pack import Pack, Reply
-from encoding.encoder.schema import design_schema
+from encoding.encoder.salted.schema import design_schema
 from tests.encoding.encoder.ceremony import PASSPHRASE, Relay, small_schema
 
 

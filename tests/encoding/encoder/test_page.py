@@ -15,7 +15,8 @@ from django.urls import reverse
 from openpyxl import Workbook
 
 from encoding.encoder.keyfile import KeyFile
-from encoding.encoder.schema import TEMPLATES, design_schema
+from encoding.encoder.salted.schema import design_schema
+from encoding.encoder.schema import TEMPLATES
 from encoding.encoder.upload_file import verify_upload
 from linkage import tasks
 from linkage.actions import runs

@@ -5,7 +5,8 @@ import pytest
 from encoding.encoder.extract import load_extract
 from encoding.encoder.fields import Field
 from encoding.encoder.profile import profile
-from encoding.encoder.schema import TEMPLATES, design_schema
+from encoding.encoder.salted.schema import design_schema
+from encoding.encoder.schema import TEMPLATES
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from encoding.encoder.fields import Field, Part
 from encoding.encoder.records import Column, Records
 from encoding.encoder.rehearsal import encode_in_order
-from encoding.encoder.schema import design_schema
+from encoding.encoder.salted.schema import design_schema
 
 SCHEMA = design_schema([Field.GIVEN_NAME, Field.SURNAME, Field.BIRTH_DATE, Field.POSTCODE, Field.PHONE], 1000)
 PARTS = SCHEMA.parts

@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 
-from encoding.encoder import salted
 from encoding.encoder.errors import EncoderError
 from encoding.encoder.extract import load_extract
 from encoding.encoder.fields import Field
 from encoding.encoder.salted.atoms import ATOMS
 from encoding.encoder.salted.layout import MISSING
 from encoding.encoder.salted.rows import Rows
+from encoding.encoder.salted.schema import design_schema
 from encoding.encoder.salted.selection import RuleValues, select
-from encoding.encoder.schema import TEMPLATES, design_schema
+from encoding.encoder.schema import TEMPLATES
 from linkage.synthetic import write_set
 from tests.encoding.encoder.salted.invented import PARTS, SCHEMA, encoded, files, records_of, sightings
 
@@ -76,7 +76,7 @@ def test_an_upload_of_households_has_no_tag_twice_looks_random_and_stays_under_1
 @pytest.mark.parametrize("fields", [*TEMPLATES.values(), list(Field)])
 def test_every_schema_leaves_room_for_decoys_within_1500_bytes(fields):
     schema = design_schema(fields, 10_000)
-    assert salted.row_dtype(schema).itemsize + salted.decoy_dtype(schema).itemsize <= 1500
+    assert schema.row_dtype.itemsize + schema.decoy_dtype.itemsize <= 1500
 
 
 def test_every_shared_tag_shows_the_same_distances():
@@ -108,7 +108,7 @@ def test_a_former_surname_finds_the_earlier_record_and_todays_finds_a_later_one(
 def test_empty_and_nearly_empty_records_get_only_fillers_and_are_listed():
     records = records_of([ORLA, ("",) * 7, ("", "", "1984", "", "", "", "")])
     (here, encoding), (there, _) = encoded(records), encoded(records, own=2)
-    assert encoding.unlinkable.tolist() == salted.unlinkable(records, SCHEMA).tolist() == [1, 2]
+    assert encoding.unlinkable.tolist() == SCHEMA.unlinkable(records).tolist() == [1, 2]
     assert [len(sightings(a, b)) for a, b in zip(here, there, strict=True)] == [SCHEMA.entries, 0, 0]
 
 

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from encoding.encoder.errors import EncoderError
 from encoding.encoder.fields import Field
 from encoding.encoder.salted.atoms import ATOMS
+from encoding.encoder.salted.schema import design_schema
 from encoding.encoder.salted.spectrum import Spectrum
-from encoding.encoder.schema import Schema, design_schema, shared_fields
+from encoding.encoder.schema import Schema, shared_fields
 from tests.encoding.encoder.salted.invented import PARTS, SCHEMA, records_of
 
 anything = st.recursive(
