@@ -6,7 +6,6 @@ from http.client import HTTPException
 
 from ..dialogue import unexpected
 from ..errors import EncoderError
-from .commands import COMMANDS
 from .options import parser
 from .terminal import say
 
@@ -15,7 +14,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Exits with 0 when done, 1 for a refusal, 2 for a mistake in the arguments and 130 when interrupted."""
     options = parser().parse_args(arguments)
     try:
-        COMMANDS[options.command](options)
+        options.run(options)
     except (KeyboardInterrupt, EOFError):
         say("Stopped. No file was left half written.", file=sys.stderr)
         return 130

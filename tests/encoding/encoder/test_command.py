@@ -137,7 +137,7 @@ def test_the_fixed_vectors_hold_and_a_drift_is_caught(command, monkeypatch):
 
 
 def test_an_unexpected_fault_quotes_no_value(command, relay, monkeypatch):
-    monkeypatch.setattr("encoding.encoder.cli.commands.fingerprint", lambda path, ids: int(ids[0]))
+    monkeypatch.setattr("encoding.encoder.cli.uploads.fingerprint", lambda path, ids: int(ids[0]))
     printed = command(ENCODE, status=1)
     assert "failed unexpectedly (ValueError in" in printed
     assert "P1" not in printed
