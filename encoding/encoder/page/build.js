@@ -89,6 +89,7 @@ const parts = {
     `<script type="module">${script}</script>`,
   ].join("\n"),
 };
-const template = readFileSync(join(here, "ui/index.html"), "utf8");
+const html = (name) => readFileSync(join(here, `ui/${name}.html`), "utf8");
+const template = html("index").replace(/<!-- include: (\w+) -->/g, (_, name) => html(name));
 writeFileSync(`${out}.part`, template.replace(/<!-- build: (\w+) -->/g, (_, name) => parts[name]));
 renameSync(`${out}.part`, out);

@@ -1,6 +1,7 @@
 """What the page's interface can ask of the core. Arguments and results are JSON, and chosen files arrive as paths."""
 
 import json
+from importlib import import_module
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -27,7 +28,7 @@ Json = dict[str, Any]
 _REPORT_SECONDS = 0.1
 
 
-class _Download:
+class Download:
     """Hands bytes to the interface, and waits until it has put them away."""
 
     def write(self, data: bytes | memoryview) -> None:
@@ -52,10 +53,11 @@ class Session:
         self._custodian: Custodian | None = None
         self._reported = 0.0
         self._last_number = 0
+        self._features: dict[str, object] = {}
 
     def call(self, method: str, options: str) -> str:
         try:
-            return json.dumps({"result": getattr(self, method)(**json.loads(options))})
+            return json.dumps({"result": self._method(method)(**json.loads(options))})
         except EncoderError as error:
             return json.dumps({"error": str(error), "renumbered": isinstance(error, RenumberedError)})
         except MemoryError:
@@ -65,6 +67,13 @@ class Session:
         except Exception as error:
             problem = dialogue.unexpected(error)
         return json.dumps({"error": problem})
+
+    def _method(self, name: str) -> Any:
+        """One of the session's own, or "module.method" of the `Feature` in a module beside this one."""
+        module, _, method = name.rpartition(".")
+        if module and module not in self._features:
+            self._features[module] = import_module(f".{module}", __package__).Feature(self)
+        return getattr(self._features[module] if module else self, method)
 
     @property
     def custodian(self) -> Custodian:
@@ -87,7 +96,7 @@ class Session:
 
     def make_key(self, passphrase: str) -> Json:
         keys = Keys.generate(self.pack)
-        _Download().write(KeyFile.lock(keys, passphrase).to_bytes())
+        Download().write(KeyFile.lock(keys, passphrase).to_bytes())
         self._custodian, self.passphrase = Custodian(keys, self.pack), passphrase
         return self._state()
 
@@ -102,17 +111,17 @@ class Session:
         return self._state()
 
     def write_key(self) -> None:
-        _Download().write(KeyFile.lock(self.custodian.keys, self.passphrase).to_bytes())
+        Download().write(KeyFile.lock(self.custodian.keys, self.passphrase).to_bytes())
 
     def write_reply(self) -> None:
-        _Download().write(self.custodian.reply().to_bytes())
+        Download().write(self.custodian.reply().to_bytes())
 
     def read_mapping(self, path: str | None) -> Json:
         return dialogue.read_mapping(Path(path) if path else None).to_dict()
 
     def preview(self, data: str, mapping: Json, every_field: bool) -> Json:
         schema = None if every_field else self.pack.schema
-        shown = dialogue.answered_preview(Path(data), schema, Mapping.from_dict(mapping), _answer)
+        shown = dialogue.answered_preview(Path(data), schema, Mapping.from_dict(mapping), answer)
         return {
             "mapping": shown.mapping.to_dict(),
             "written": list(shown.written.items()),  # as pairs, since JavaScript reorders keys that are numbers
@@ -124,7 +133,7 @@ class Session:
     def load(self, data: str, mapping: Json, every_field: bool) -> Json:
         self.data = Path(data)
         self._read(Mapping.from_dict(mapping), every_field)
-        self._progress("Checking the records", 0, 0, at_once=True)
+        self.progress("Checking the records", 0, 0, at_once=True)
         report = profile(self.extract, self.pack.schema)
         self._shared = shared = share(self.extract, report) if every_field else None
         return {
@@ -135,7 +144,7 @@ class Session:
 
     def write_profile(self) -> None:
         assert self._shared
-        _Download().write(self._shared.to_bytes())
+        Download().write(self._shared.to_bytes())
 
     def encode(self) -> Json:
         if self._every_field:  # fields outside the schema could sway the cleaning of those in it
@@ -143,10 +152,10 @@ class Session:
         records = self.extract.records
         receipt = self.custodian.encode(
             records,
-            _Download(),
+            Download(),
             number=self._next_number(),
             fingerprint=fingerprint(self.data, records.ids),
-            progress=self._progress,
+            progress=self.progress,
         )
         self._last_number = receipt.header.number
         return {"receipt": dialogue.receipt_facts(receipt), "state": self._state()}
@@ -157,14 +166,14 @@ class Session:
                 self.custodian.keys,
                 Path(results),
                 Path(data),
-                _Download(),
+                Download(),
                 mapping=answered,
                 join=join,
                 ids_are_stable=ids_are_stable,
-                progress=self._progress,
+                progress=self.progress,
             ),
             Mapping.from_dict(mapping),
-            _answer,
+            answer,
         )
         return translation.summary()
 
@@ -173,9 +182,9 @@ class Session:
         fields = None if every_field else schema.fields
         vars(self).pop("extract", None)  # frees the last file's records before the next is read
         self.extract = dialogue.with_answers(
-            lambda answered: load_extract(self.data, fields, answered, self._progress, schema.stand_ins),
+            lambda answered: load_extract(self.data, fields, answered, self.progress, schema.stand_ins),
             mapping,
-            _answer,
+            answer,
         )
         self._mapping, self._every_field = self.extract.mapping, every_field
 
@@ -202,14 +211,14 @@ class Session:
             "weakenings": weakenings(self.pack.schema, custodian.keys.agreed),
         }
 
-    def _progress(self, stage: str, done: int, total: int, *, at_once: bool = False) -> None:
+    def progress(self, stage: str, done: int, total: int, *, at_once: bool = False) -> None:
         if at_once or monotonic() - self._reported > _REPORT_SECONDS:
             self._reported = monotonic()
             if run_sync(ask("progress", stage.capitalize(), done, total)):
                 raise EncoderError("You cancelled. Nothing was saved.")
 
 
-def _answer(question: Question) -> str:
+def answer(question: Question) -> str:
     choice: str = run_sync(ask("question", question.text, json.dumps(list(question.choices.items()))))
     if not choice:
         raise EncoderError(f"The file cannot be read without an answer. {question.text}")
