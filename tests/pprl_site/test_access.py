@@ -46,7 +46,7 @@ def arguments(world, settings, tmp_path):
         "number": 1,
         "uidb36": "1",
         "key": "spent",
-    }
+    } | table.arguments(world, run)
 
 
 def token_id(holder):

@@ -16,11 +16,6 @@ from tests.pprl_site.browsing import Visitor
 from tests.projects.signing_in import code
 from tests.world import PASSWORD
 
-NOT_PAGES = {
-    *("openapi", "encoding:encoder_file", "encoding:pack", "encoding:export_schema"),
-    *("projects:export_audit", "linkage:results", "linkage:progress"),
-}
-
 
 class Person(Visitor):
     def __init__(self, browser, checked, folder, link, name):
@@ -95,10 +90,10 @@ def test_newcomers_get_from_an_empty_site_to_person_ids_and_every_page_is_access
             person.press("Tasks")
             # Pages outside the project are the same for everyone.
             same = {name for name, taken in table.routes() if name in checked and "project_id" not in taken}
-            person.explore(role, NOT_PAGES | same)
+            person.explore(role, table.NOT_PAGES | same)
         use_an_account(revel, site)
     pages = {name for name in table.PAGES if table.rules(name).get("GET")}
-    assert pages - checked == NOT_PAGES
+    assert pages - checked - table.OWN_JOURNEY == table.NOT_PAGES
 
 
 def create(corin):

@@ -1,0 +1,17 @@
+"""The kinds of visitor, and the groups of them that the tables name."""
+
+COORDINATOR, CUSTODIAN, REVIEWER, OTHER_PROJECT, OUTSIDER, ANONYMOUS = VISITORS = (
+    "coordinator",
+    "custodian",
+    "reviewer",
+    "coordinator of another project",
+    "outsider",  # in no project, and in the API the holder of an account token
+    "anonymous",
+)
+COORDINATORS, CUSTODIANS = {COORDINATOR}, {CUSTODIAN}
+PARTNERS = {COORDINATOR, CUSTODIAN}
+MEMBERS = {*PARTNERS, REVIEWER}
+CREATORS = {COORDINATOR, OTHER_PROJECT, OUTSIDER}
+ACCOUNTS = {*MEMBERS, OTHER_PROJECT, OUTSIDER}
+ANYONE = set(VISITORS)
+ABSENT = set()  # not found, for everyone
