@@ -20,9 +20,13 @@ T = TypeVar("T", bound=np.generic)
 _HPKE = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA256, hpke.AEAD.AES_256_GCM)
 
 
+def hkdf(key: bytes, length: int, *, salt: bytes = b"", info: bytes = b"", hash_bits: int = 256) -> bytes:
+    return HKDF({256: hashes.SHA256(), 512: hashes.SHA512()}[hash_bits], length, salt, info).derive(key)
+
+
 def derive_key(key: bytes, purpose: str) -> bytes:
     """A 32-byte subkey: HKDF-SHA256 without salt, with the purpose as its info."""
-    return HKDF(hashes.SHA256(), 32, None, purpose.encode()).derive(key)
+    return hkdf(key, 32, info=purpose.encode())
 
 
 class BlockPrfs:

@@ -1,14 +1,15 @@
-"""A custodian's private keys for one project, and the file that keeps them under a passphrase."""
+"""Private keys for one project, and the file that keeps them under a passphrase."""
 
 import json
 import unicodedata
 from dataclasses import dataclass, field
 from secrets import token_bytes
-from typing import Self
+from typing import ClassVar, Self, TypeVar
 
 from . import crypto
 from .documents import Bytes12, Bytes16, Bytes32, Document, Plain, canonical, statement
 from .errors import EncoderError
+from .fields import Field
 from .pack import Pack
 from .schema import Schema
 
@@ -28,12 +29,50 @@ class Agreed(Plain):
 
 
 @dataclass(frozen=True)
-class Keys(Plain):
+class Allowance(Plain):
+    """What this custodian has approved of disclosing to reviewers, and how much of that it has used."""
+
+    fields: tuple[Field, ...] = ()
+    budget: int = 0
+    spent: int = 0
+    answers: tuple[Bytes16, ...] = ()  # keyed hashes of the latest, which cost nothing when they are made again
+
+
+class Seeded(Plain):
+    """What a key file holds."""
+
+    HOLDER: ClassVar[str]
+    seed: Bytes32
+
+    def derive(self, purpose: str, *context: object) -> bytes:
+        return subkey(self.seed, purpose, *context)
+
+    def sign(self, message: bytes) -> bytes:
+        return crypto.sign(self.derive("signing"), message)
+
+    @property
+    def signing_key(self) -> bytes:
+        return crypto.signing_public_key(self.derive("signing"))
+
+    @property
+    def sealing_key(self) -> bytes:
+        return crypto.sealing_public_key(self.derive("sealing"))
+
+
+S = TypeVar("S", bound=Seeded)
+
+
+@dataclass(frozen=True)
+class Keys(Seeded):
+    HOLDER = "a custodian"
+
     project: str
     custodian: str
     seed: Bytes32 = field(repr=False)  # every private key but the next derives from it
     pseudonym_key: Bytes32 = field(repr=False)  # apart, so that the seed can be replaced while person ids carry over
     agreed: Agreed | None = None
+    recipients: dict[str, Bytes32] = field(default_factory=dict)  # each one's confirmed card, by its fingerprint
+    allowance: Allowance = field(default_factory=Allowance)
 
     @classmethod
     def generate(cls, pack: Pack) -> Self:
@@ -43,12 +82,6 @@ class Keys(Plain):
                 "If it is lost, ask the coordinator to start a new epoch."
             )
         return cls(pack.project, pack.recipient, token_bytes(32), token_bytes(32))
-
-    def derive(self, purpose: str, *context: object) -> bytes:
-        return subkey(self.seed, purpose, *context)
-
-    def sign(self, message: bytes) -> bytes:
-        return crypto.sign(self.derive("signing"), message)
 
     def extract_check(self, fingerprint: bytes) -> bytes:
         return subkey(self.pseudonym_key, "extract check", fingerprint)[:16]
@@ -69,7 +102,7 @@ class KeyFile(Document):
     encrypted: bytes
 
     @classmethod
-    def lock(cls, keys: Keys, passphrase: str, iterations: int = ITERATIONS) -> Self:
+    def lock(cls, keys: Seeded, passphrase: str, iterations: int = ITERATIONS) -> Self:
         passphrase = _tidy(passphrase)
         if len(passphrase) < MIN_PASSPHRASE_LENGTH:
             raise EncoderError(
@@ -80,12 +113,18 @@ class KeyFile(Document):
         return cls(iterations, salt, nonce, crypto.encrypt(key, nonce, canonical(keys)))
 
     def unlock(self, passphrase: str) -> Keys:
+        return self.unlock_as(Keys, passphrase)
+
+    def unlock_as(self, kind: type[S], passphrase: str) -> S:
         if not 0 < self.iterations <= MAX_ITERATIONS:
             raise EncoderError(f"This key file is damaged. {self.REMEDY}")
         key = crypto.stretch(_tidy(passphrase), self.salt, self.iterations)
         if (plain := crypto.decrypt(key, self.nonce, self.encrypted)) is None:
             raise EncoderError("This passphrase does not open the key file. Check it, and that the file is right.")
-        return Keys.from_dict(json.loads(plain))
+        try:
+            return kind.from_dict(json.loads(plain))
+        except ValueError:
+            raise EncoderError(f"This is not the key file of {kind.HOLDER}.") from None
 
 
 def _tidy(passphrase: str) -> str:

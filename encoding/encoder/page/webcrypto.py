@@ -19,8 +19,12 @@ def _call(function: Any, *arguments: bytes | memoryview | str | int) -> Any:
     return result.to_bytes() if hasattr(result, "to_bytes") and not isinstance(result, bool) else result
 
 
+def hkdf(key: bytes, length: int, *, salt: bytes = b"", info: bytes = b"", hash_bits: int = 256) -> Any:
+    return _call(primitives.hkdf, key, length, salt, info, hash_bits)
+
+
 def derive_key(key: bytes, purpose: str) -> Any:
-    return _call(primitives.hkdf, key, purpose.encode())
+    return hkdf(key, 32, info=purpose.encode())
 
 
 class BlockPrfs:

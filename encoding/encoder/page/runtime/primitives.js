@@ -24,9 +24,9 @@ export async function publicKey(key, curve) {
 
 export const sha256 = (data) => bytes(subtle.digest("SHA-256", data));
 
-export async function hkdf(key, info) {
-  const settings = { name: "HKDF", hash: "SHA-256", salt: new Uint8Array(), info };
-  return bytes(subtle.deriveBits(settings, await rawKey(key, "HKDF", "deriveBits"), 256));
+export async function hkdf(key, length, salt, info, hashBits) {
+  const settings = { name: "HKDF", hash: `SHA-${hashBits}`, salt, info };
+  return bytes(subtle.deriveBits(settings, await rawKey(key, "HKDF", "deriveBits"), 8 * length));
 }
 
 export async function pbkdf2(passphrase, salt, iterations) {
