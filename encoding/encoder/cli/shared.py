@@ -51,7 +51,7 @@ def output(options: Namespace, path: Path, **how: bool) -> AbstractContextManage
     if not path.parent.is_dir() or (path.exists() and not path.is_file()):
         raise EncoderError(f"Cannot write {path}. Give the name of a file in a folder that exists.")
     if path.exists():
-        inputs = [given for name, given in vars(options).items() if name not in ("out", "reply", "key")]
+        inputs = [given for name, given in vars(options).items() if name not in ("out", "reply", "key", "mapping")]
         if any(isinstance(other, Path) and other.exists() and path.samefile(other) for other in inputs):
             raise EncoderError(f"{path} is one of this command's inputs. Write to another file.")
         if f'"{KeyFile.KIND}"'.encode() in read_small(path)[:100].replace(b"\0", b""):
