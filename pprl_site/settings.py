@@ -4,6 +4,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import environ
+from django.conf import global_settings
 
 from .oidc import oidc_provider
 from .secret_key import stored_secret_key
@@ -17,6 +18,7 @@ ENCODER_DIR = Path(env.str("VEILMATCH_ENCODER_DIR", BASE_DIR / "dist"))
 
 SECRET_KEY = env.str("SECRET_KEY", "") or stored_secret_key(DATA_DIR / "secret_key")
 ENCRYPTION_KEY = env.str("ENCRYPTION_KEY", "") or stored_secret_key(DATA_DIR / "encryption_key")
+OLD_ENCRYPTION_KEY = env.str("OLD_ENCRYPTION_KEY", "")  # still opens what it sealed, until `rotate_key` has run
 DEBUG = False
 
 # The address that people type. Links, allowed hosts and the HTTPS settings all follow from it.
@@ -96,13 +98,17 @@ DATABASES = (
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": DATA_DIR / "site.sqlite3",
             # Taking the write lock at BEGIN makes writers queue. Taking it later makes them fail.
-            "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30},
+            "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA secure_delete=ON"},
         }
     }
 )
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-MEDIA_ROOT = DATA_DIR / "files"
+MEDIA_ROOT = Path(env.str("VEILMATCH_FILES", DATA_DIR / "files")).resolve()
+# boto3 reads its credentials, region and endpoint from its own AWS_ variables.
+AWS_STORAGE_BUCKET_NAME = env.str("VEILMATCH_BUCKET", "")
+_storage = "storages.backends.s3.S3Storage" if AWS_STORAGE_BUCKET_NAME else "projects.vault.storage.SyncedFolder"
+STORAGES = {**global_settings.STORAGES, "default": {"BACKEND": _storage}}
 # Even an error page reads a form to its end, so no file goes to disk unless SizeLimitMiddleware allows it.
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
 FILE_UPLOAD_TEMP_DIR = MEDIA_ROOT / "incoming"  # on the same disk, so that accepting an upload is a rename

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 _data = TemporaryDirectory(prefix="veilmatch-tests-")
 os.environ["VEILMATCH_DATA"] = _data.name
 # A developer's own site is not the tests' to touch.
-for _name in ("EMAIL_URL", "OIDC_ISSUER", "REDIS_URL", "VEILMATCH_URL"):
+for _name in ("EMAIL_URL", "OIDC_ISSUER", "REDIS_URL", "VEILMATCH_BUCKET", "VEILMATCH_FILES", "VEILMATCH_URL"):
     os.environ.pop(_name, None)
 
 from pprl_site.settings import *  # noqa: E402, F403
