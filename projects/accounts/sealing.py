@@ -3,15 +3,16 @@
 from base64 import urlsafe_b64encode
 from typing import Any
 
-from cryptography.fernet import Fernet
+from cryptography.fernet import Fernet, MultiFernet
 from django.conf import settings
 from django.core.signing import JSONSerializer
 from django.utils.crypto import salted_hmac
 
 
-def cipher() -> Fernet:
-    key = salted_hmac("veilmatch.sealing.1", "", secret=settings.ENCRYPTION_KEY, algorithm="sha256")
-    return Fernet(urlsafe_b64encode(key.digest()))
+def cipher() -> MultiFernet:
+    secrets = filter(None, (settings.ENCRYPTION_KEY, settings.OLD_ENCRYPTION_KEY))
+    keys = (salted_hmac("veilmatch.sealing.1", "", secret=secret, algorithm="sha256") for secret in secrets)
+    return MultiFernet([Fernet(urlsafe_b64encode(key.digest())) for key in keys])
 
 
 class SessionSerializer(JSONSerializer):

@@ -2,6 +2,7 @@
 
 from .audit import AuditEntry
 from .credentials import Invitation, Scope, Token
+from .files import StoredFile
 from .people import Custodian, Entity, Membership, Organisation, Project, Role, Turn, User
 from .setups import Setup, SignOff
 
@@ -17,6 +18,7 @@ __all__ = [
     "Scope",
     "Setup",
     "SignOff",
+    "StoredFile",
     "Token",
     "Turn",
     "User",
