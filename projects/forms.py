@@ -8,6 +8,7 @@ from django.contrib.auth import password_validation
 from . import trail
 from .actions import current_custodians
 from .models import Project, Role, Setup, User
+from .models.setups import Doubtful, Review
 
 
 def _organisation_field(label: str, **options: Any) -> forms.CharField:
@@ -100,10 +101,42 @@ class SetupForm(forms.Form):
         max_length=200, help_text="The committee and its reference for the approval, or why none is needed."
     )
     end_date = _date_field("End date", help_text="After this day, nothing more can be uploaded or linked.")
+    shows_links = forms.BooleanField(
+        label="Custodians may learn which of their own records linked",
+        required=False,
+        help_text="This lets each check its link rates for bias. It also tells them who is in the other files.",
+    )
+    review = forms.ChoiceField(
+        label="Who reviews doubtful pairs?",
+        help_text="Reviewers see only whether each field is the same, similar, different or missing.",
+        choices=Review,
+        required=False,
+        widget=forms.RadioSelect,
+    )
+    doubtful = forms.ChoiceField(
+        label="What happens to doubtful pairs that nobody has decided?",
+        choices=Doubtful,
+        required=False,
+        widget=forms.RadioSelect,
+    )
+    disclosable = forms.MultipleChoiceField(
+        label="Which fields may reviewers ask for?",
+        help_text="A custodian seals the values to one reviewer. The site never sees them.",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    disclosure_budget = forms.IntegerField(
+        label="Most values that each custodian may disclose",
+        help_text="In the project's whole life. One record's surname is one value.",
+        required=False,
+        min_value=0,
+        max_value=Setup.LARGEST_BUDGET,
+    )
 
     def __init__(self, *args: Any, setup: Setup, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial = setup.terms
+        cast(forms.ChoiceField, self.fields["disclosable"]).choices = setup.schema_fields
         for what, label, hint in (
             ("results", "Who receives results?", "A person id for each of its own records, and nothing else."),
             ("summary", "Who reads a run's summary?", "It shows how far the files overlap. Coordinators always do."),
@@ -119,7 +152,8 @@ class SetupForm(forms.Form):
                 )
 
     def clean(self) -> dict[str, Any]:
-        return {"results_for": [], "summary_for": [], **self.cleaned_data}
+        given = {name: value for name, value in self.cleaned_data.items() if value not in ("", None)}
+        return {"results_for": [], "summary_for": [], "disclosure_budget": 0, **given}
 
 
 class SignOffForm(forms.Form):

@@ -1,6 +1,6 @@
 """Changing a project's set-up, and signing it off."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date
 from typing import Any
 
@@ -10,6 +10,7 @@ from django.utils import timezone
 from projects import access, audit
 from projects.errors import RefusedError
 from projects.models import Custodian, Membership, Setup
+from projects.models.setups import Review
 
 from .roster import current_custodians
 
@@ -24,12 +25,15 @@ def change_setup(
     summary_for: Collection[Custodian],
     *,
     by: Membership,
+    **options: Any,
 ) -> Setup:
+    """`options` are among `Setup.OPTIONS`. Those that are left out stay as they are."""
     access.check_coordinator(by)
     by.project.lock()
+    old = by.project.setups.latest()
     if not (purpose and legal_basis and ethics_reference):
         raise RefusedError("A set-up needs a purpose, a legal basis and an ethics reference.")
-    if end_date < timezone.localdate() and end_date != by.project.setups.latest().end_date:
+    if end_date < timezone.localdate() and end_date != old.end_date:
         raise RefusedError("The end date has passed. Give today's date or a later one.")
     custodians = list(current_custodians(by.project))
     if not {*results_for, *summary_for} <= set(custodians):
@@ -37,18 +41,43 @@ def change_setup(
     texts = {"purpose": purpose, "legal_basis": legal_basis, "ethics_reference": ethics_reference}
     texts = {name: text.replace("\r\n", "\n") for name, text in texts.items()}  # a browser's line ends are no change
     roster = [_entry(custodian, custodian in results_for, custodian in summary_for) for custodian in custodians]
-    if not (setup := _revise(by, "The coordinator edited the set-up.", **texts, end_date=end_date, roster=roster)):
+    terms = {**texts, "end_date": end_date, "roster": roster, **_checked_options(old, options)}
+    if not (setup := _revise(by, "The coordinator edited the set-up.", **terms)):
         raise RefusedError("Nothing has changed, so the sign-offs stand.")
     return setup
 
 
+def _checked_options(old: Setup, changes: Mapping[str, Any]) -> dict[str, Any]:
+    options = {name: getattr(old, name) for name in Setup.OPTIONS} | dict(changes)
+    fields = [name for name, _ in old.schema_fields]
+    if unknown := [name for name in options["disclosable"] if name not in fields]:
+        raise RefusedError(f"Only the schema's fields can be disclosed, and “{unknown[0]}” is not one of them.")
+    if options["disclosable"] and options["review"] == Review.NONE:
+        raise RefusedError("Values are disclosed only to reviewers. Choose review, or no fields to disclose.")
+    if options["disclosable"] and not options["disclosure_budget"]:
+        raise RefusedError("Give the most values that each custodian may disclose, or choose no fields to disclose.")
+    return options | _disclosure(fields, options["disclosable"], options["disclosure_budget"])
+
+
+def _disclosure(fields: Iterable[str], wanted: Collection[str], budget: int) -> dict[str, Any]:
+    """In one form only, so that the order of ticks, or a budget for nothing, is no change."""
+    disclosable = [name for name in fields if name in wanted]
+    return {"disclosable": disclosable, "disclosure_budget": budget if disclosable else 0}
+
+
 @transaction.atomic
-def record_schema(version: int, settings: Mapping[str, str], *, by: Membership) -> None:
-    """`settings` are what custodians read and sign. While they stay the same, so do the sign-offs."""
+def record_schema(
+    version: int, settings: Mapping[str, str], fields: Iterable[tuple[str, str]] = (), *, by: Membership
+) -> None:
+    """`settings` are what custodians read and sign. While they stay the same, so do the sign-offs.
+
+    `fields` are the name and label of each field that could be disclosed.
+    """
     by.project.lock()
-    schema = [[label, value] for label, value in settings.items()]
-    if schema != by.project.setups.latest().schema:
-        _revise(by, "The schema was set.", schema_version=version, schema=schema)
+    old, schema, labels = by.project.setups.latest(), [*map(list, settings.items())], dict(fields)
+    if schema != old.schema:
+        terms = {"schema_version": version, "schema": schema, "schema_fields": [*map(list, labels.items())]}
+        _revise(by, "The schema was set.", **terms, **_disclosure(labels, old.disclosable, old.disclosure_budget))
 
 
 def follow_roster(reason: str, *, by: Membership) -> None:

@@ -9,6 +9,7 @@ from rest_framework import serializers
 
 from projects import actions
 from projects.models import Membership, Scope, Setup
+from projects.models.setups import Doubtful, Review
 
 from .calls import Call, Many, custodians_named, operation
 
@@ -27,7 +28,26 @@ class SignOffSerializer(serializers.Serializer[Any]):
     created_at = serializers.DateTimeField()
 
 
-class SetupSerializer(serializers.Serializer[Any]):
+class OptionsSerializer(serializers.Serializer[Any]):
+    shows_links = serializers.BooleanField(
+        required=False, help_text="Whether a custodian may learn which of its records linked."
+    )
+    review = serializers.ChoiceField(Review.values, required=False, help_text="How many reviewers decide a pair.")
+    doubtful = serializers.ChoiceField(
+        Doubtful.values, required=False, help_text="The rule for doubtful pairs that no reviewer has decided."
+    )
+    disclosable = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="The fields whose values reviewers may ask for."
+    )
+    disclosure_budget = serializers.IntegerField(
+        min_value=0,
+        max_value=Setup.LARGEST_BUDGET,
+        required=False,
+        help_text="The most values that each custodian may disclose in the project's life.",
+    )
+
+
+class SetupSerializer(OptionsSerializer):
     number = serializers.IntegerField()
     hash = serializers.CharField(help_text="What a custodian signs.")
     reason = serializers.CharField()
@@ -46,13 +66,13 @@ class SetupSerializer(serializers.Serializer[Any]):
         return dict(setup.schema)
 
 
-class NewSetupSerializer(serializers.ModelSerializer[Setup]):
+class NewSetupSerializer(OptionsSerializer, serializers.ModelSerializer[Setup]):
     results_for = serializers.ListField(child=serializers.UUIDField(), help_text="Custodians that get their results.")
     summary_for = serializers.ListField(child=serializers.UUIDField(), help_text="Custodians that get the summary.")
 
     class Meta:
         model = Setup
-        fields = ["purpose", "legal_basis", "ethics_reference", "end_date", "results_for", "summary_for"]
+        fields = ["purpose", "legal_basis", "ethics_reference", "end_date", "results_for", "summary_for", *Setup.OPTIONS]
         extra_kwargs = {
             **{name: {"required": True, "allow_blank": False} for name in fields[:3]},
             "end_date": {"required": True, "allow_null": False},
@@ -73,7 +93,10 @@ class CurrentSetup(Call):
 
     @operation("change_setup", Scope.MANAGE, takes=NewSetupSerializer, gives=SetupSerializer)
     def put(self, me: Membership, results_for: list[UUID], summary_for: list[UUID], **terms: Any) -> Setup:
-        """Makes a new version, which nobody has signed. Until the first sign-off, it replaces version 1."""
+        """Makes a new version, which nobody has signed. Until the first sign-off, it replaces version 1.
+
+        Optional members that are left out stay as they are.
+        """
         return actions.change_setup(
             **terms,
             results_for=custodians_named(me, "results_for", results_for),

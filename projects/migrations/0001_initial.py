@@ -1,7 +1,6 @@
-import uuid
-
 import django.db.models.deletion
 import django.utils.timezone
+import uuid
 from django.conf import settings
 from django.db import migrations, models
 
@@ -227,7 +226,38 @@ class Migration(migrations.Migration):
                 ("end_date", models.DateField(null=True)),
                 ("schema_version", models.PositiveIntegerField(default=0)),
                 ("schema", models.JSONField(default=list)),
+                ("schema_fields", models.JSONField(default=list)),
                 ("roster", models.JSONField(default=list)),
+                ("shows_links", models.BooleanField(default=False)),
+                (
+                    "review",
+                    models.CharField(
+                        choices=[
+                            ("none", "Nobody reviews them"),
+                            ("single", "One reviewer decides each pair"),
+                            ("double", "Two reviewers decide each pair, and a third person settles disagreements"),
+                        ],
+                        default="none",
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "doubtful",
+                    models.CharField(
+                        choices=[
+                            ("likely", "Link them if they are more likely right than wrong"),
+                            ("sure", "Leave them apart, and link only sure pairs"),
+                            (
+                                "chosen",
+                                "The coordinator chooses a threshold from the quality report, with no new sign-off",
+                            ),
+                        ],
+                        default="likely",
+                        max_length=20,
+                    ),
+                ),
+                ("disclosable", models.JSONField(default=list)),
+                ("disclosure_budget", models.PositiveIntegerField(default=0)),
                 (
                     "project",
                     models.ForeignKey(

@@ -14,6 +14,20 @@ from .people import Custodian, Entity, Project
 SETUP_VERSION = 1
 
 
+class Review(models.TextChoices):
+    NONE = "none", "Nobody reviews them"
+    SINGLE = "single", "One reviewer decides each pair"
+    DOUBLE = "double", "Two reviewers decide each pair, and a third person settles disagreements"
+
+
+class Doubtful(models.TextChoices):
+    """The rule for doubtful pairs that no reviewer has decided."""
+
+    LIKELY = "likely", "Link them if they are more likely right than wrong"
+    SURE = "sure", "Leave them apart, and link only sure pairs"
+    CHOSEN = "chosen", "The coordinator chooses a threshold from the quality report, with no new sign-off"
+
+
 class Setup(Entity):
     """One version of a project's set-up. It never changes: a change makes the next one, which nobody has signed.
 
@@ -30,9 +44,22 @@ class Setup(Entity):
     end_date = models.DateField(null=True)  # the last day of work
     schema_version = models.PositiveIntegerField(default=0)
     schema = models.JSONField(default=list)  # [label, value] for each setting that bears on privacy
+    schema_fields = models.JSONField(default=list)  # [name, label] for each of its fields
     roster = models.JSONField(default=list)  # {"id", "name", "results", "summary"}: each custodian, and what it gets
+    shows_links = models.BooleanField(default=False)  # a custodian may learn which of its records linked
 
-    TERMS = ("purpose", "legal_basis", "ethics_reference", "end_date", "schema_version", "schema", "roster")
+    review = models.CharField(max_length=20, choices=Review, default=Review.NONE)
+    doubtful = models.CharField(max_length=20, choices=Doubtful, default=Doubtful.LIKELY)
+    disclosable = models.JSONField(default=list)  # the names of the fields whose values reviewers may ask for
+    disclosure_budget = models.PositiveIntegerField(default=0)  # values, for each custodian, in the project's life
+
+    LARGEST_BUDGET = 10**7
+    OPTIONS = ("shows_links", "review", "doubtful", "disclosable", "disclosure_budget")  # each has a safe default
+    TERMS = (
+        *("purpose", "legal_basis", "ethics_reference", "end_date"),
+        *("schema_version", "schema", "schema_fields", "roster"),
+        *OPTIONS,
+    )
 
     class Meta:
         get_latest_by = "number"
@@ -61,6 +88,18 @@ class Setup(Entity):
     @property
     def ended(self) -> bool:
         return self.end_date is not None and self.end_date < timezone.localdate()
+
+    @property
+    def reviewed(self) -> bool:
+        return self.review != Review.NONE
+
+    @property
+    def discloses(self) -> bool:
+        return bool(self.disclosable)
+
+    @property
+    def disclosable_labels(self) -> list[str]:
+        return [label for name, label in self.schema_fields if name in self.disclosable]
 
     @cached_property
     def signed(self) -> dict[str, "SignOff"]:

@@ -1,0 +1,1 @@
+"""Clerical review. `evidence`, `ranking`, `sampling` and `consistency` work on plain data, and need no Django."""
