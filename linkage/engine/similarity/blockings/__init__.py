@@ -1,0 +1,35 @@
+"""The blockings that a schema can name. To add one, write a `Blocking` in a file of its own and list it here."""
+
+from collections.abc import Iterator
+
+from ..filters import Filters
+from .bounds import exact
+from .canopy import canopy
+from .keys import uploaded_keys
+from .lsh import hamming_lsh, tables_of, tune
+from .multibit import multibit_trees
+from .neighbourhood import sorted_neighbourhood
+from .passes import Blocking, Pass
+
+__all__ = ["BLOCKINGS", "Blocking", "Pass", "by_size", "exact"]
+
+ALWAYS_EXACT = 2 * 10**10  # comparisons; a few seconds' work is not worth a lost pair
+
+
+def by_size(left: Filters, right: Filters, threshold: float) -> Iterator[Pass]:
+    """The exact search, unless the files are large and LSH would take under half as long."""
+    comparisons = len(left) * len(right)
+    if comparisons > ALWAYS_EXACT and (tuning := tune(left, right, threshold)).cost < comparisons / 2:
+        return tables_of(left, right, tuning)
+    return exact(left, right, threshold)
+
+
+BLOCKINGS: dict[str, Blocking] = {
+    "auto": by_size,
+    "exact": exact,
+    "multibit": multibit_trees,
+    "lsh": hamming_lsh,
+    "keys": uploaded_keys,
+    "sorted_neighbourhood": sorted_neighbourhood,
+    "canopy": canopy,
+}
