@@ -14,5 +14,5 @@ for (const event of ["dragover", "drop"]) {
 
 update({});
 showIf({ translated: false, renumbered: false });
-go("pack");
+go("start");
 start();

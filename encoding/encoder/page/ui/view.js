@@ -39,11 +39,13 @@ export function showError(message) {
 
 const link = (step) => document.querySelector(`nav [data-go="${step}"]`);
 
+/** Shows one step, and beside it only the steps of the same person's path. */
 export function go(step) {
-  for (const section of document.querySelectorAll("section")) {
+  for (const section of document.querySelectorAll("main > section")) {
     section.hidden = section.id !== step;
     link(section.id).ariaCurrent = section.hidden ? null : "step";
   }
+  for (const path of document.querySelectorAll("nav ol")) path.hidden = !path.contains(link(step));
   showError("");
   $(step).querySelector("h1").focus({ preventScroll: true });
   scrollTo(0, 0);
