@@ -8,7 +8,7 @@ from tests.encoding.encoder.ceremony import PASSPHRASE
 
 
 class EncoderPage:
-    def __init__(self, context, html, folder):
+    def __init__(self, context, html, folder, path="I hold a data file"):
         self.folder, self.requests, self.faults = folder, [], []
         context.set_offline(True)
         context.on("request", lambda request: self.requests.append(request.url[:100]))
@@ -18,6 +18,7 @@ class EncoderPage:
         self.page.on("console", lambda message: message.type == "error" and self.faults.append(message.text))
         self.page.goto(html.as_uri())
         self.page.locator("#readiness", has_not_text="Starting").wait_for()
+        self.press(path, wait=False)
 
     @property
     def step(self):
