@@ -160,6 +160,6 @@ def _add_version(schema: Schema, reason: str, fitted_to: list[str], by: Membersh
 
 def _record(version: SchemaVersion, by: Membership) -> None:
     schema = version.schema
-    actions.record_schema(version.number, version.terms, by=by)
+    actions.record_schema(version.number, version.terms, [(each.value, each.label) for each in schema.fields], by=by)
     details = {"fields": ", ".join(schema.fields), "hash": schema.hash}
     audit.record("schema.set", by, version=version.number, population=schema.population, **details)

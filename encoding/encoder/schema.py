@@ -2,24 +2,29 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from pkgutil import resolve_name
-from typing import Any, ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .errors import EncoderError
 from .fields import Field, Part
+from .options import Option, Values, completed
 from .progress import Progress, silent
 from .records import Records
+
+if TYPE_CHECKING:
+    from .salted.spectrum import Spectrum
 
 VERSION = 1
 ENCODINGS = {  # each one's Schema class, imported on first use
     "salted": "salted.schema:SaltedSchema",
+    "classic": "classic.schema:ClassicSchema",
 }
 DEFAULT_ENCODING = "salted"
 SMALLEST_POPULATION = 1_000  # below this, nearly any value would pass as rare
@@ -46,10 +51,27 @@ class Encoded(Protocol):
 
 
 @dataclass(frozen=True)
+class Draft:
+    """What a schema is designed from."""
+
+    fields: tuple[Field, ...]
+    population: int
+    stand_ins: tuple[str, ...]
+    options: Values  # checked, and complete
+    spectra: Sequence["Spectrum"]  # from the custodians' profiles
+    records: Sequence[Records]  # in a rehearsal, the files themselves
+
+
+@dataclass(frozen=True)
 class Schema(ABC):
     """Each encoding has a subclass. No instance is past its class's limits, whoever wrote it."""
 
     encoding: ClassVar[str]
+    label: ClassVar[str]
+    summary: ClassVar[str]  # a sentence or two for the coordinator who chooses
+    OPTIONS: ClassVar[tuple[Option, ...]] = ()
+    is_fitted: ClassVar[bool] = False  # whether the profiles shape it, and a forecast can try it
+    takes_fields: ClassVar[bool] = True  # or else it says for itself what a file holds
 
     fields: tuple[Field, ...]
     population: int  # the most people in any one file
@@ -64,6 +86,15 @@ class Schema(ABC):
     @property
     def parts(self) -> list[Part]:
         return parts_of(self.fields)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in self.OPTIONS}
+
+    @property
+    def details(self) -> dict[str, str]:
+        """What was worked out from the choices. It is shown, and not signed."""
+        return {}
 
     @cached_property
     def hash(self) -> str:
@@ -148,6 +179,27 @@ class Schema(ABC):
     @abstractmethod
     def _read_settings(cls, data: Any) -> dict[str, Any]:
         """The reverse of `_settings`."""
+
+    @classmethod
+    def _design(cls, draft: Draft) -> "Schema":
+        raise NotImplementedError
+
+
+def design(
+    encoding: str,
+    fields: Iterable[Field],
+    population: int,
+    *,
+    options: Values | None = None,
+    stand_ins: Iterable[str] = (),
+    spectra: Sequence["Spectrum"] = (),
+    records: Sequence[Records] = (),
+) -> Schema:
+    """An option that is left out has its default. A very small population is rounded up."""
+    kind = schema_class(encoding)
+    chosen, stand_ins = (in_order(fields), tuple(stand_ins)) if kind.takes_fields else ((), ())
+    values = completed(kind.OPTIONS, options or {})
+    return kind._design(Draft(chosen, max(population, SMALLEST_POPULATION), stand_ins, values, spectra, records))
 
 
 def schema_class(encoding: str) -> type[Schema]:

@@ -1,0 +1,58 @@
+"""What the encodings other than the default share: their settings are their options, and they need consent."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from .options import Values, completed
+from .schema import Draft, Schema
+
+
+@dataclass(frozen=True)
+class AlternativeSchema(Schema):
+    """A subclass declares its `OPTIONS`, and reads them from `self.options`."""
+
+    chosen: Values = field(default_factory=dict, kw_only=True, hash=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        values = completed(self.OPTIONS, self.chosen)
+        # Only what differs from the default is kept, so that a new option changes no earlier schema's hash.
+        chosen = {each.name: values[each.name] for each in self.OPTIONS if values[each.name] != each.default}
+        object.__setattr__(self, "chosen", chosen)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {each.name: self.chosen.get(each.name, each.default) for each in self.OPTIONS}
+
+    @property
+    def decoy_dtype(self) -> np.dtype[np.void]:
+        return np.dtype([("tags", np.uint8), ("distances", np.int8, (0,))])
+
+    @property
+    def facts(self) -> dict[str, str]:
+        chosen = {each.label: each.shown(self.chosen[each.name]) for each in self.OPTIONS if each.name in self.chosen}
+        return {"Encoding": self.label, **chosen, "What the site can learn": self.exposure}
+
+    def weakenings(self, before: Self | None) -> list[str]:
+        """Nobody has ranked these options by the protection that they give, so any change counts."""
+        if before is None:
+            return [f"It uses another encoding than the usual one: {self.label}.", self.exposure]
+        now, earlier = self.options, before.options
+        return [
+            f"{each.label}: {each.shown(now[each.name])} instead of {each.shown(earlier[each.name])}."
+            for each in self.OPTIONS
+            if now[each.name] != earlier[each.name]
+        ]
+
+    def _settings(self) -> dict[str, Any]:
+        return {"options": dict(self.chosen)}
+
+    @classmethod
+    def _read_settings(cls, data: Any) -> dict[str, Any]:
+        return {"chosen": data["options"]}
+
+    @classmethod
+    def _design(cls, draft: Draft) -> Self:
+        return cls(draft.fields, draft.population, stand_ins=draft.stand_ins, chosen=draft.options)
