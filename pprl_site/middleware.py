@@ -3,12 +3,12 @@
 from typing import cast
 
 from django.conf import settings
-from django.core.files.uploadhandler import TemporaryFileUploadHandler
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from encoding.models import Transfer
+from encoding.upload_handler import NamelessFileHandler
 from projects import access
 from projects.api.errors import plain_error
 from projects.models import User
@@ -25,7 +25,7 @@ class SizeLimitMiddleware(MiddlewareMixin):
         if request.method == "POST" and match.view_name == "encoding:upload":
             # The CSRF check reads a form's files before the view can ask who sent them.
             access.own_custodian(access.get_membership(cast(User, request.user), match.kwargs["project_id"]))
-            request.upload_handlers = [TemporaryFileUploadHandler(request)]
+            request.upload_handlers = [NamelessFileHandler(request)]
         if int(request.headers.get("Content-Length") or 0) <= limit:
             return None
         message = f"This is larger than the limit of {limit / 10**6:,g} MB. Check that you chose the right file."

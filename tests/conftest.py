@@ -41,13 +41,18 @@ def people_files(tmp_path_factory):
 
 
 @pytest.fixture
-def world(db, people_files, settings, tmp_path):
+def storage_folder(settings, tmp_path):
+    """The folder in which this test's site stores its files."""
+    settings.MEDIA_ROOT, settings.FILE_UPLOAD_TEMP_DIR = tmp_path / "files", tmp_path / "scratch"
+    settings.FILE_UPLOAD_TEMP_DIR.mkdir()
+    return settings.MEDIA_ROOT
+
+
+@pytest.fixture
+def world(db, people_files, storage_folder):
     """A project with a coordinator and two custodians who have joined."""
     from tests.world import World
 
-    settings.MEDIA_ROOT = tmp_path / "files"
-    settings.FILE_UPLOAD_TEMP_DIR = settings.MEDIA_ROOT / "incoming"
-    settings.FILE_UPLOAD_TEMP_DIR.mkdir(parents=True)
     return World(people_files)
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from io import BytesIO
 from pathlib import Path
 
-from django.core.files.base import ContentFile
+from django.conf import settings
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
@@ -19,7 +19,7 @@ from encoding.encoder.profile import profile
 from encoding.encoder.schema import TEMPLATES
 from encoding.encoder.shared_profile import share
 from linkage.actions import runs
-from projects import actions
+from projects import actions, vault
 from projects.models import Invitation, Membership, User
 
 FIELDS = TEMPLATES["minimal"]
@@ -88,7 +88,7 @@ class Party:
         return sink.getvalue()
 
     def upload(self, data=None):
-        return uploads.send_upload(ContentFile(self.encode() if data is None else data), by=self.member)
+        return uploads.send_upload(BytesIO(self.encode() if data is None else data), by=self.member)
 
 
 class World:
@@ -157,6 +157,12 @@ class World:
         run.refresh_from_db()
         assert run.state == "finished", run.failure
         return run
+
+    def stored(self):
+        """The files of which anything is left in storage, once the sweeper has been."""
+        vault.sweep()
+        left = {path.parent.name for path in settings.MEDIA_ROOT.glob(f"projects/{self.project.pk}/*/*")}
+        return {vault.folder(self.project) / self.project.files.get(pk=pk).name for pk in left}
 
     def url(self, name, *args):
         return reverse(name, args=[self.project.pk, *args])

@@ -26,6 +26,19 @@ def renew_secret(lost: Collection[Custodian], *, by: Membership) -> None:
     start_epoch(by, f"New key file needed for {names}." if lost else "A new secret was asked for.", lost=lost)
 
 
+@transaction.atomic
+def deduplicate(*, by: Membership) -> None:
+    """Go on with one custodian, to find the repeats in its file. Others can still be added."""
+    access.check_coordinator(by)
+    by.project.lock()
+    access.check_open(by.project)
+    epoch = by.project.epochs.latest()
+    if len(epoch.roster) != 1:
+        raise RefusedError("This is for a project that has exactly one custodian.")
+    if by.project.epochs.filter(pk=epoch.pk, deduplicates=False).update(deduplicates=True):
+        audit.record("deduplication.chosen", by, custodian=epoch.roster[0].custodian.name)
+
+
 def follow_custodians(*, by: Membership, reason: str, **signal: Any) -> None:
     start_epoch(by, reason)
     Profile.objects.filter(custodian__project=by.project, custodian__left_at__isnull=False).delete()
@@ -39,8 +52,10 @@ def start_epoch(
     cards = {seat.custodian: seat.card for seat in old.roster if seat.custodian not in lost}
     if renewed := old.begun or bool(lost):  # a lost card's seat must stay, so that it is known if it comes back
         epoch = Epoch(project=by.project, number=old.number + 1, reason=reason, skips_profiles=old.skips_profiles)
-        Upload.objects.current(by.project).update(state=Upload.State.REPLACED)
-        Transfer.objects.filter(custodian__project=by.project).delete()
+        epoch.deduplicates = old.deduplicates
+        Upload.objects.held().filter(epoch__project=by.project).update(state=Upload.State.REPLACED)
+        for transfer in Transfer.objects.filter(custodian__project=by.project):
+            transfer.erase()
     else:
         epoch = old
         epoch.seats.all().delete()

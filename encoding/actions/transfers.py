@@ -3,25 +3,20 @@
 A client begins, sends parts from where the site says that it stands, and finishes. Each call can safely be repeated.
 """
 
-import fcntl
-import os
 import re
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import timedelta
-from pathlib import Path
-from typing import BinaryIO, Protocol
+from typing import Protocol
 
 from django.conf import settings
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
 from encoding.encoder.container import Cause, RefusedFileError
 from encoding.encoder.upload_file import verify_start
 from encoding.models import Transfer, Upload
-from projects import access, audit
+from projects import access, audit, vault
 from projects.errors import RefusedError
 from projects.models import Membership
 
@@ -50,12 +45,12 @@ def begin_transfer(checksum: str, size_bytes: int, *, by: Membership) -> Transfe
         own = Transfer.objects.filter(custodian=custodian)
         if resumed := own.filter(checksum=checksum, size_bytes=size_bytes).first():
             return resumed
-        transfer = Transfer(custodian=custodian, checksum=checksum, size_bytes=size_bytes)
-        transfer.path.parent.mkdir(parents=True, exist_ok=True)
-        if size_bytes > shutil.disk_usage(transfer.path.parent).free:
+        if not vault.has_room(size_bytes):
             raise RefusedError("The site has too little disk space for this file. Tell its operator.", "not_stored")
-        own.delete()
-        transfer.save()
+        for replaced in own:
+            replaced.erase()
+        transfer = Transfer.objects.create(custodian=custodian, checksum=checksum, size_bytes=size_bytes)
+        transfer.path.write_bytes(b"")
         # Not the checksum: were this some other file, that would be 32 bytes of it, and the trail is for ever.
         audit.record("upload.begun", by, custodian=custodian.name, size_bytes=size_bytes)
         return transfer
@@ -70,12 +65,10 @@ def send_part(checksum: str, offset: int, stream: Stream, *, by: Membership) -> 
         raise RefusedError(f"A part at this offset must have {max(due, 0):,} bytes, not {len(data):,}.", "bad_part")
     with refusals_audited(by):
         pack = open_pack(by)
-        with _locked(transfer) as file:
-            if offset == file.seek(0, os.SEEK_END):  # not the path's length: an accepted file has been moved
-                if not offset:
-                    with _dropped_if_refused(transfer):
-                        verify_start(data, transfer.size_bytes, pack)
-                file.write(data)
+        if offset == transfer.received_bytes == 0:
+            with _dropped_if_refused(transfer):
+                verify_start(data, transfer.size_bytes, pack)
+        transfer.path.append(data, at=offset)
     return transfer
 
 
@@ -86,41 +79,29 @@ def finish_transfer(checksum: str, *, by: Membership) -> Upload:
     if upload := accepted.first():
         return upload
     transfer = _transfer(checksum, by)
-    with refusals_audited(by), _locked(transfer):
-        if upload := accepted.first():  # by a request that held the lock before this one
-            return upload
+    with refusals_audited(by):
         if missing := transfer.size_bytes - transfer.received_bytes:
             raise RefusedError(f"The site still lacks {missing:,} bytes of this file. Send them first.", "incomplete")
         with _dropped_if_refused(transfer):
             upload = take_file(transfer.path, open_pack(by), by)
-        transfer.delete()
+        transfer.erase()
         return upload
 
 
 @transaction.atomic
 def discard_transfer(*, by: Membership) -> None:
     custodian = access.own_custodian(by)
-    if not Transfer.objects.filter(custodian=custodian).delete()[0]:
+    if not (transfer := Transfer.objects.filter(custodian=custodian).first()):
         raise RefusedError("There is no unfinished upload.", "no_transfer")
+    transfer.erase()
     audit.record("upload.discarded", by, custodian=custodian.name)
 
 
 def erase_abandoned_transfers() -> None:
-    """Erases the parts of each transfer that was discarded, replaced, overtaken by a new epoch or left for a day."""
     oldest = timezone.now() - KEPT
-    # Listed before the rows are read: a file is made only after its row, so a live one is never taken for an orphan.
-    files = list(Path(default_storage.path(Transfer.FOLDER)).glob("*"))
-    wanted = set()
-    for transfer in Transfer.objects.all():
-        touched = transfer.created_at.timestamp()
-        with suppress(FileNotFoundError):
-            touched = transfer.path.stat().st_mtime
-        if touched < oldest.timestamp():
-            transfer.delete()
-        else:
-            wanted.add(transfer.path)
-    for path in set(files) - wanted:
-        path.unlink(missing_ok=True)
+    for transfer in Transfer.objects.filter(created_at__lt=oldest):
+        if not transfer.path.exists() or transfer.path.stat().written_at < oldest:
+            transfer.erase()
 
 
 def _read_part(stream: Stream) -> bytes:
@@ -140,19 +121,10 @@ def _transfer(checksum: str, by: Membership) -> Transfer:
 
 
 @contextmanager
-def _locked(transfer: Transfer) -> Iterator[BinaryIO]:
-    """A lock on the file, because one in the database would hold up the whole site while a file is verified."""
-    with transfer.path.open("ab") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        yield file
-
-
-@contextmanager
 def _dropped_if_refused(transfer: Transfer) -> Iterator[None]:
     """Only for a fault in the file itself. One that must wait for a sign-off need not be sent again."""
     try:
         yield
     except RefusedFileError:
-        transfer.path.unlink(missing_ok=True)
-        transfer.delete()
+        transfer.erase()
         raise

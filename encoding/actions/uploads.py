@@ -1,40 +1,35 @@
 """Taking in uploads, and erasing those that are no longer wanted."""
 
-import os
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from contextlib import contextmanager
+from shutil import copyfileobj
+from typing import IO
 from uuid import uuid4
 
-from django.conf import settings
-from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from encoding.encoder.container import Cause, RefusedFileError
 from encoding.encoder.pack import Pack
 from encoding.encoder.upload_file import open_upload, verify_upload
 from encoding.models import Upload
-from projects import access, audit
+from projects import access, audit, vault
 from projects.errors import RefusedError
 from projects.models import Membership
 
 from .agreement import current_pack
 
-ABANDONED_SECONDS = 3600
 
-
-def send_upload(file: "File[bytes]", *, by: Membership) -> Upload:
+def send_upload(file: IO[bytes], *, by: Membership) -> Upload:
     """Take a whole file in one request. After a refusal, nothing of it is kept."""
-    draft = Path(settings.FILE_UPLOAD_TEMP_DIR) / uuid4().hex
+    draft = vault.folder(by.project) / f"incoming/{uuid4()}"
     try:
         with refusals_audited(by):
             pack = open_pack(by)
-            default_storage.save(str(draft.relative_to(default_storage.path(""))), file)
+            with draft.open("wb") as sink:
+                copyfileobj(file, sink)
             return take_file(draft, pack, by)
     finally:
-        draft.unlink(missing_ok=True)
+        draft.erase()
 
 
 @contextmanager
@@ -64,21 +59,21 @@ def open_pack(by: Membership) -> Pack:
     return pack
 
 
-def take_file(path: Path, pack: Pack, by: Membership) -> Upload:
+def take_file(path: vault.Path, pack: Pack, by: Membership) -> Upload:
     """Verify a file and move it, to be the custodian's one current upload. That is slow, so open no transaction."""
-    with path.open("r+b") as stored:
-        os.fsync(stored.fileno())  # the receipt promises that the file is on disk
     verify_upload(path, pack)
     return _accept(path, pack, by)
 
 
 @transaction.atomic
-def _accept(path: Path, verified_with: Pack, by: Membership) -> Upload:
+def _accept(path: vault.Path, verified_with: Pack, by: Membership) -> Upload:
     by.project.lock()
     pack, file = current_pack(by), open_upload(path)
     if pack.epoch != verified_with.epoch:
         raise RefusedError("A new epoch began while this file arrived. Agree the new secret first.", Cause.WRONG_EPOCH)
     access.check_signed_off(by.project)
+    if same := Upload.objects.current(by.project).filter(custodian=by.custodian, checksum=file.checksum).first():
+        return same  # sent twice at once
     if file.header.number <= pack.own.last_upload:
         raise RefusedError(f"Another upload for {pack.own.name} arrived at the same time, and stays.", Cause.OLD_NUMBER)
 
@@ -89,6 +84,7 @@ def _accept(path: Path, verified_with: Pack, by: Membership) -> Upload:
         records=file.header.records,
         size_bytes=path.stat().st_size,
         checksum=file.checksum,
+        extract_check=file.header.extract_check.hex(),
     )
     audit.record(
         "upload.accepted",
@@ -98,22 +94,12 @@ def _accept(path: Path, verified_with: Pack, by: Membership) -> Upload:
         records=upload.records,
         checksum=upload.checksum,
     )
-    upload.path.parent.mkdir(parents=True, exist_ok=True)
     path.replace(upload.path)
     return upload
 
 
+@transaction.atomic
 def erase_upload(upload: Upload) -> None:
-    """The file goes first, so that a failure between the two steps leaves a row that will be tried again."""
-    upload.path.unlink(missing_ok=True)
-    with transaction.atomic():
-        if Upload.objects.filter(pk=upload.pk, state=Upload.State.REPLACED).update(state=Upload.State.ERASED):
-            audit.record("upload.erased", upload.epoch.project, custodian=upload.custodian.name, number=upload.number)
-
-
-def erase_abandoned_drafts() -> None:
-    """A web process that dies while a file is arriving leaves the part that came."""
-    for draft in Path(settings.FILE_UPLOAD_TEMP_DIR).iterdir():
-        with suppress(FileNotFoundError):
-            if draft.stat().st_mtime < time.time() - ABANDONED_SECONDS:
-                draft.unlink()
+    if Upload.objects.filter(pk=upload.pk, state=Upload.State.REPLACED).update(state=Upload.State.ERASED):
+        upload.folder.erase()
+        audit.record("upload.erased", upload.epoch.project, custodian=upload.custodian.name, number=upload.number)

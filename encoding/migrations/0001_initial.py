@@ -98,6 +98,7 @@ class Migration(migrations.Migration):
                 ("number", models.PositiveIntegerField()),
                 ("reason", models.TextField(blank=True)),
                 ("skips_profiles", models.BooleanField(default=False)),
+                ("deduplicates", models.BooleanField(default=False)),
                 ("deal", models.JSONField(null=True)),
                 (
                     "project",
@@ -163,16 +164,36 @@ class Migration(migrations.Migration):
                 (
                     "state",
                     models.CharField(
-                        choices=[("current", "Current"), ("replaced", "Replaced"), ("erased", "Erased")],
+                        choices=[
+                            ("current", "Current"),
+                            ("updated", "Updated"),
+                            ("replaced", "Replaced"),
+                            ("erased", "Erased"),
+                        ],
                         db_index=True,
                         default="current",
                         max_length=20,
                     ),
                 ),
                 ("number", models.PositiveBigIntegerField()),
-                ("records", models.PositiveBigIntegerField()),
+                (
+                    "records",
+                    models.PositiveBigIntegerField(
+                        help_text="All that the site holds of the custodian with this upload."
+                    ),
+                ),
+                ("new", models.PositiveBigIntegerField(help_text="Null unless this is an update.", null=True)),
+                ("corrected", models.PositiveBigIntegerField(null=True)),
+                ("withdrawn", models.PositiveBigIntegerField(null=True)),
                 ("size_bytes", models.PositiveBigIntegerField()),
                 ("checksum", models.CharField(max_length=64)),
+                ("extract_check", models.CharField(max_length=32)),
+                (
+                    "base",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="encoding.upload"
+                    ),
+                ),
                 (
                     "custodian",
                     models.ForeignKey(

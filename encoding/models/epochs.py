@@ -22,6 +22,7 @@ class Epoch(Entity):
     reason = models.TextField(blank=True)
     version = models.ForeignKey(SchemaVersion, models.CASCADE, related_name="epochs")
     skips_profiles = models.BooleanField(default=False)
+    deduplicates = models.BooleanField(default=False)  # the coordinator has said that one custodian is enough
     deal = models.JSONField(null=True)
 
     class Meta:
@@ -41,7 +42,12 @@ class Epoch(Entity):
 
     @property
     def has_enough_custodians(self) -> bool:
-        return len(self.roster) >= MIN_CUSTODIANS
+        return len(self.roster) >= MIN_CUSTODIANS or self.alone
+
+    @property
+    def alone(self) -> bool:
+        """Whether the project finds the repeats in its one custodian's file."""
+        return self.deduplicates and len(self.roster) == 1
 
     @property
     def profiles(self) -> list[Profile]:

@@ -17,7 +17,7 @@ from django.utils import timezone
 from encoding.actions import transfers, uploads
 from encoding.models import Upload
 from linkage.models import Run, Step
-from projects import audit
+from projects import audit, vault
 
 from .runs import wake_workers
 
@@ -93,8 +93,8 @@ def sweep() -> None:
         _clear_up(run)
     for upload in Upload.objects.filter(state=Upload.State.REPLACED).exclude(runs__state__in=Run.ACTIVE):
         uploads.erase_upload(upload)
-    uploads.erase_abandoned_drafts()
     transfers.erase_abandoned_transfers()
+    vault.sweep()
 
 
 @transaction.atomic

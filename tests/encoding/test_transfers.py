@@ -1,9 +1,9 @@
-import os
 import shutil
 from io import BytesIO
 
 import pytest
 from django.core.exceptions import PermissionDenied
+from django.utils import timezone
 from hypothesis import HealthCheck, given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
@@ -44,17 +44,13 @@ def north(world):
     return Sender(world.agree().north)
 
 
-def stored(settings):
-    return {path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()}
-
-
 def refusal(action):
     with pytest.raises(RefusedError) as refused:
         action()
     return refused.value.code
 
 
-def test_a_transfer_resumes_and_ends_with_one_receipt(world, north, settings, small_parts):
+def test_a_transfer_resumes_and_ends_with_one_receipt(world, north, small_parts):
     north.begin()
     north.part(0)
     assert refusal(north.finish) == "incomplete"
@@ -62,7 +58,7 @@ def test_a_transfer_resumes_and_ends_with_one_receipt(world, north, settings, sm
     upload = north.rest().finish()
     assert north.finish() == upload
     assert (upload.path.read_bytes(), upload.checksum) == (north.data, north.checksum)
-    assert (stored(settings), Transfer.objects.count()) == ({upload.path}, 0)
+    assert (world.stored(), Transfer.objects.count()) == ({upload.path}, 0)
     assert len(world.audited("upload.begun")) == len(world.audited("upload.accepted")) == 1
 
 
@@ -92,20 +88,20 @@ def test_no_order_of_repeated_early_or_broken_parts_spoils_the_file(north, small
         ("cut_off", lambda world: world.north.encode()[:-9]),
     ],
 )
-def test_a_wrong_file_is_refused_at_its_first_part_and_none_of_it_is_kept(world, settings, code, make):
+def test_a_wrong_file_is_refused_at_its_first_part_and_none_of_it_is_kept(world, code, make):
     sender = Sender(world.agree().north, make(world))
     sender.begin()
     assert refusal(lambda: sender.part(0)) == code
-    assert (stored(settings), Transfer.objects.count()) == (set(), 0)
+    assert (world.stored(), Transfer.objects.count()) == (set(), 0)
     assert world.audited("upload.refused") == [("north@example.org", {"custodian": "North", "cause": code})]
 
 
-def test_damage_further_in_is_refused_at_the_end_and_the_earlier_upload_stays(world, settings):
+def test_damage_further_in_is_refused_at_the_end_and_the_earlier_upload_stays(world):
     earlier = world.agree().north.upload()
     data = bytearray(world.north.encode())
     data[100_000] ^= 1
     assert refusal(Sender(world.north, bytes(data)).rest().finish) == "altered"
-    assert stored(settings) == {earlier.path}
+    assert world.stored() == {earlier.path}
     assert Sender(world.north).rest().finish().number == 2
 
 
@@ -138,7 +134,9 @@ def test_a_transfer_belongs_to_its_custodian(world, north):
 
 
 def leave_for_a_day(world):
-    os.utime(Transfer.objects.get().path, (0, 0))
+    then = timezone.now() - transfers.KEPT
+    Transfer.objects.update(created_at=then)
+    world.project.files.update(written_at=then)
 
 
 @pytest.mark.parametrize(
@@ -150,12 +148,12 @@ def leave_for_a_day(world):
         lambda world: epochs.renew_secret([], by=world.coordinator),
     ],
 )
-def test_abandoned_parts_are_erased(world, north, settings, small_parts, abandon):
+def test_abandoned_parts_are_erased(world, north, small_parts, abandon):
     north.begin()
     path = north.part(0).path
     steps.sweep()
-    assert stored(settings) == {path}
+    assert world.stored() == {path}
     abandon(world)
     steps.sweep()
-    assert not stored(settings)
+    assert not world.stored()
     assert refusal(lambda: north.part(small_parts)) == "no_transfer"

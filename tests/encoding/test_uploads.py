@@ -5,7 +5,6 @@ from io import BytesIO
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.files.uploadhandler import TemporaryFileUploadHandler
 from django.test import Client
 from hypothesis import HealthCheck, given
 from hypothesis import settings as hypothesis_settings
@@ -15,13 +14,10 @@ from encoding.actions import epochs, uploads
 from encoding.encoder.salted.schema import design_schema
 from encoding.encoder.upload_file import open_upload, write_upload
 from encoding.models import Upload
+from encoding.upload_handler import NamelessFileHandler
 from linkage.actions import runs, steps
 from projects.errors import RefusedError
 from tests.world import FIELDS, make_user, signed_in, with_token
-
-
-def stored(settings):
-    return {path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()}
 
 
 def current(world):
@@ -74,13 +70,13 @@ def flipped(data, place):
         ("not_this_kind", "not a Veilmatch upload", lambda world: world.north.file.read_bytes()),
     ],
 )
-def test_a_bad_upload_is_refused_with_its_cause_and_the_earlier_one_stays(world, settings, code, words, make):
+def test_a_bad_upload_is_refused_with_its_cause_and_the_earlier_one_stays(world, code, words, make):
     earlier = world.agree().north.upload()
     response = with_token(world.north.member).post(world.url("api:upload"), make(world), "application/octet-stream")
     error = response.json()["error"]
     assert (response.status_code, error["code"]) == (422, code)
     assert words in error["message"]
-    assert (current(world), stored(settings)) == ([earlier], {earlier.path})
+    assert (current(world), world.stored()) == ([earlier], {earlier.path})
     assert world.audited("upload.refused") == [("north@example.org", {"custodian": "North", "cause": code})]
     assert world.north.upload().number == 2
 
@@ -106,7 +102,7 @@ def test_the_page_takes_a_file_too_large_for_memory_and_shows_refusals(world, se
             words
             in browser.post(world.url("encoding:upload"), {"file": SimpleUploadedFile("f", sent)}, follow=True).text
         )
-    assert stored(settings) == {current(world)[0].path}
+    assert world.stored() == {current(world)[0].path}
 
 
 def test_a_file_past_the_limit_is_refused_unread(world, settings):
@@ -115,12 +111,12 @@ def test_a_file_past_the_limit_is_refused_unread(world, settings):
     call = with_token(world.north.member).post(world.url("api:upload"), data, "application/octet-stream")
     page = signed_in(world.north.member).post(world.url("encoding:upload"), {"file": SimpleUploadedFile("f", data)})
     assert (call.status_code, call.json()["error"]["code"], page.status_code) == (413, "too_large", 413)
-    assert not stored(settings)
+    assert not world.stored()
 
 
 def test_only_a_custodians_upload_is_written_to_disk(world, monkeypatch):
     written = []
-    monkeypatch.setattr(TemporaryFileUploadHandler, "receive_data_chunk", lambda *chunk: written.append(chunk))
+    monkeypatch.setattr(NamelessFileHandler, "receive_data_chunk", lambda *chunk: written.append(chunk))
 
     def writes(browser, url):
         written.clear()
@@ -134,7 +130,7 @@ def test_only_a_custodians_upload_is_written_to_disk(world, monkeypatch):
     assert writes(signed_in(world.north.member), page)
 
 
-def test_a_full_disk_is_named_and_the_earlier_upload_stays(world, settings, monkeypatch):
+def test_a_full_disk_is_named_and_the_earlier_upload_stays(world, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
@@ -142,15 +138,15 @@ def test_a_full_disk_is_named_and_the_earlier_upload_stays(world, settings, monk
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(RefusedError, match="No space left"):
         world.north.upload()
-    assert (current(world), stored(settings)) == ([earlier], {earlier.path})
+    assert (current(world), world.stored()) == ([earlier], {earlier.path})
 
 
-def test_a_repeat_replaces_and_never_stands_in_for_an_absent_custodian(world, settings):
+def test_a_repeat_replaces_and_never_stands_in_for_an_absent_custodian(world):
     world.add("East")
     world.agree().north.upload()
     kept = [world.north.upload(), world.south.upload()]
     steps.sweep()
-    assert (current(world), stored(settings)) == (kept, {upload.path for upload in kept})
+    assert (current(world), world.stored()) == (kept, {upload.path for upload in kept})
     assert world.audited("upload.erased") == [("", {"custodian": "North", "number": 1})]
     with pytest.raises(RefusedError, match="Still missing: East"):
         runs.start_run(by=world.coordinator)
@@ -167,31 +163,29 @@ def while_verifying(monkeypatch, happen):
     monkeypatch.setattr(uploads, "verify_upload", interrupted)
 
 
-def test_of_two_uploads_at_the_same_moment_one_stays(world, settings, monkeypatch):
-    while_verifying(monkeypatch, world.agree().north.upload)
+def test_of_two_uploads_at_the_same_moment_one_stays(world, monkeypatch):
+    other = world.agree().north.encode(number=2)
+    while_verifying(monkeypatch, lambda: world.north.upload(other))
     with pytest.raises(RefusedError, match="at the same time"):
         world.north.upload()
     [upload] = current(world)
-    assert stored(settings) == {upload.path}
+    assert world.stored() == {upload.path}
 
 
-def test_an_upload_that_a_new_epoch_overtakes_is_refused(world, settings, monkeypatch):
+def test_one_file_sent_twice_at_the_same_moment_gets_one_receipt(world, monkeypatch):
+    while_verifying(monkeypatch, world.agree().north.upload)
+    assert [world.north.upload()] == current(world)
+    assert (len(world.stored()), len(world.audited("upload.accepted"))) == (1, 1)
+
+
+def test_an_upload_that_a_new_epoch_overtakes_is_refused(world, monkeypatch):
     while_verifying(monkeypatch, lambda: epochs.renew_secret([], by=world.coordinator))
     with pytest.raises(RefusedError, match="new epoch"):
         world.agree().north.upload()
-    assert not stored(settings)
+    assert not world.stored()
 
 
-def test_a_new_epoch_erases_the_old_encodings(world, settings):
+def test_a_new_epoch_erases_the_old_encodings(world):
     epochs.renew_secret([], by=world.upload().coordinator)
     steps.sweep()
-    assert not stored(settings)
-
-
-def test_only_abandoned_drafts_are_swept(world, settings):
-    old, arriving = (settings.FILE_UPLOAD_TEMP_DIR / name for name in ("old", "arriving"))
-    old.touch()
-    arriving.touch()
-    os.utime(old, (0, 0))
-    steps.sweep()
-    assert stored(settings) == {arriving}
+    assert not world.stored()

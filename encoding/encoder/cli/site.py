@@ -47,14 +47,18 @@ class Site:
             raise EncoderError("The token is empty or damaged. Copy it again, or make a new one on the site.")
         self._api, self._token = f"{address.rstrip('/')}/api/v1", token
 
+    def call(self, path: str, body: bytes | None = None) -> bytes:
+        """Any call of the token's project that has a small answer. With a body, it is a POST."""
+        return self._read(f"{self._project}/{path}", body)
+
     def pack(self) -> Pack:
-        return Pack.from_bytes(self._read(f"{self._project}/pack"))
+        return Pack.from_bytes(self.call("pack"))
 
     def send_reply(self, reply: Reply) -> Pack:
-        return Pack.from_bytes(self._read(f"{self._project}/replies", reply.to_bytes()))
+        return Pack.from_bytes(self.call("replies", reply.to_bytes()))
 
     def send_profile(self, profile: SharedProfile) -> None:
-        self._read(f"{self._project}/profiles", profile.to_bytes())
+        self.call("profiles", profile.to_bytes())
 
     def upload(self, path: Path, checksum: str, progress: Progress) -> None:
         """Sends what the site still lacks, part by part, and starts from there again when the connection drops."""

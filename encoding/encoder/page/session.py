@@ -71,9 +71,12 @@ class Session:
     def _method(self, name: str) -> Any:
         """One of the session's own, or "module.method" of the `Feature` in a module beside this one."""
         module, _, method = name.rpartition(".")
-        if module and module not in self._features:
+        return getattr(self.feature(module) if module else self, method)
+
+    def feature(self, module: str) -> Any:
+        if module not in self._features:
             self._features[module] = import_module(f".{module}", __package__).Feature(self)
-        return getattr(self._features[module] if module else self, method)
+        return self._features[module]
 
     @property
     def custodian(self) -> Custodian:

@@ -4,8 +4,8 @@ import { call, callAndSave, chosen, on } from "./core.js";
 import { fileName, state } from "./state.js";
 import { $, items, showIf } from "./view.js";
 
-async function mappingFor(data) {
-  const saved = chosen("results-mapping");
+export async function mappingFor(data, inputId) {
+  const saved = chosen(inputId);
   if (!saved && data.name === state.data?.name) return state.mapping;
   return call("read_mapping", { path: saved });
 }
@@ -17,7 +17,7 @@ on("translate", "submit", "Finding person ids", async () => {
     const { result } = await callAndSave(fileName("person-ids.csv"), "translate", {
       results: chosen("results-file"),
       data,
-      mapping: await mappingFor(data),
+      mapping: await mappingFor(data, "results-mapping"),
       join: $("join").checked,
       ids_are_stable: $("ids-are-stable").checked,
     });

@@ -1,0 +1,7 @@
+"""Every durable file of a project: written once, encrypted at rest, on a shared folder or S3-compatible storage."""
+
+from .paths import Path, folder, sweep
+from .storage import has_room
+from .streams import local_file
+
+__all__ = ["Path", "folder", "has_room", "local_file", "sweep"]
