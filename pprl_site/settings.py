@@ -111,7 +111,7 @@ _storage = "storages.backends.s3.S3Storage" if AWS_STORAGE_BUCKET_NAME else "pro
 STORAGES = {**global_settings.STORAGES, "default": {"BACKEND": _storage}}
 # Even an error page reads a form to its end, so no file goes to disk unless SizeLimitMiddleware allows it.
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
-FILE_UPLOAD_TEMP_DIR = MEDIA_ROOT / "incoming"  # on the same disk, so that accepting an upload is a rename
+FILE_UPLOAD_TEMP_DIR = Path(env.str("VEILMATCH_SCRATCH", DATA_DIR / "scratch"))  # this machine's, for nameless files
 FILE_UPLOAD_TEMP_DIR.mkdir(parents=True, exist_ok=True)
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
