@@ -36,7 +36,7 @@ _ENCODINGS = {
 
 
 @contextmanager
-def open_delimited(path: Path, start: bytes, encoding: str | None) -> Iterator[Source]:
+def open_delimited(path: Path, start: bytes, encoding: str | None, verbatim: bool) -> Iterator[Source]:
     """Unicode needs no setting. Older encodings cannot be told apart for certain, so the custodian names them."""
     encoding = encoding or detect_encoding(start)
     size = max(path.stat().st_size, 1)
@@ -51,7 +51,7 @@ def open_delimited(path: Path, start: bytes, encoding: str | None) -> Iterator[S
             head = text.read(1 << 16)
             text.seek(0)
             separator = max(_SEPARATORS, key=lambda separator: _fit(head, separator))
-            yield Source(_rows(text, separator), lambda _: raw.tell() / size, separator)
+            yield Source(_rows(text, separator, verbatim), lambda _: raw.tell() / size, separator)
         except UnicodeError:
             with path.open(encoding=encoding, errors="replace") as lines:
                 line = next((number for number, text in enumerate(lines, 1) if "\ufffd" in text), 1)
@@ -69,9 +69,9 @@ def _fit(head: str, separator: str) -> tuple[int, int]:
     return known if known > 1 else 0, max(Counter(map(len, rows)).values(), default=0)
 
 
-def _rows(text: TextIO, separator: str) -> Iterator[Row]:
+def _rows(text: TextIO, separator: str, verbatim: bool) -> Iterator[Row]:
     # Strict, or a stray quote would swallow the rows after it without a word.
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=not verbatim, strict=True)
     line = 1
     try:
         for cells in reader:

@@ -11,6 +11,7 @@ from ..errors import EncoderError
 from ..mapping import Mapping
 from ..mapping.contents import year_of_date
 from ..mapping.headers import count_known
+from .clks import holds_clks, open_clks
 from .delimited import open_delimited
 from .parquet import open_parquet
 from .source import Row, Source
@@ -82,7 +83,7 @@ class Table:
 @contextmanager
 def open_table(path: Path, mapping: Mapping) -> Iterator[Table]:
     try:
-        with _open_source(path, mapping) as source:
+        with open_source(path, mapping) as source:
             yield Table(source)
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         if error.filename != str(path):
@@ -90,8 +91,10 @@ def open_table(path: Path, mapping: Mapping) -> Iterator[Table]:
         raise EncoderError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def _open_source(path: Path, mapping: Mapping) -> AbstractContextManager[Source]:
-    """Goes by the first bytes, since a file's name often misleads."""
+def open_source(path: Path, mapping: Mapping, *, verbatim: bool = False) -> AbstractContextManager[Source]:
+    """Goes by the first bytes, since a file's name often misleads. `verbatim` keeps the spaces that start a cell."""
+    if holds_clks(path):
+        return open_clks(path)
     with path.open("rb") as file:
         start = file.read(4)
     if start.startswith(_NOT_TABLES):
@@ -102,7 +105,7 @@ def _open_source(path: Path, mapping: Mapping) -> AbstractContextManager[Source]
         from .workbook import open_workbook  # slow to import
 
         return open_workbook(path, mapping.sheet)
-    return open_parquet(path) if start == b"PAR1" else open_delimited(path, start, mapping.encoding)
+    return open_parquet(path) if start == b"PAR1" else open_delimited(path, start, mapping.encoding, verbatim)
 
 
 def _header_place(rows: list[list[str]]) -> int:
