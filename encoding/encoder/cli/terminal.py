@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from getpass import getpass
 from pathlib import Path
@@ -28,8 +28,12 @@ def say(*lines: str, file: TextIO | None = None) -> None:
 
 
 def say_facts(facts: dict[str, str]) -> None:
-    width = max(map(len, facts), default=0)
-    say(*(f"{name:{width}}  {value}" for name, value in facts.items()))
+    say_table(list(facts.items()))
+
+
+def say_table(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    say(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
 
 
 def secret(name: str, path: Path | None, *, twice: bool = False) -> str:
