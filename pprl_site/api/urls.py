@@ -38,6 +38,7 @@ in_project = [
     path("transfer", uploads.OwnTransfer.as_view(), name="transfer"),
     path("transfer/parts", uploads.Parts.as_view(), name="upload_part"),
     path("transfer/finish", uploads.Finish.as_view(), name="finish_transfer"),
+    path("deduplication", runs.Deduplication.as_view(), name="deduplicate"),
     path("runs", runs.Runs.as_view(), name="runs"),
     path("runs/<uuid:run_id>", runs.OneRun.as_view(), name="run"),
     path("runs/<uuid:run_id>/cancel", runs.Cancellation.as_view(), name="cancel"),
