@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from .. import dialogue
 from ..errors import EncoderError
-from ..extract import Extract, load_extract
+from ..extract import Extract
 from ..files import atomic_write, read_small
 from ..keyfile import KeyFile, Keys
 from ..pack import Pack
@@ -38,9 +38,8 @@ def unlock(options: Namespace) -> Keys:
 
 
 def load(options: Namespace, schema: Schema, progress: Progress, *, every_field: bool = False) -> Extract:
-    fields = None if every_field else schema.fields
     return dialogue.with_answers(
-        lambda mapping: load_extract(options.data, fields, mapping, progress, schema.stand_ins),
+        lambda mapping: dialogue.load_for(schema, options.data, mapping, progress, every_field=every_field),
         dialogue.read_mapping(options.mapping),
         answer,
     )
