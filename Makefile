@@ -8,7 +8,7 @@ PAGE := dist/veilmatch-encoder.html
 WHEEL := dist/veilmatch_encoder-$(shell sed -n 's/^version = "\(.*\)"/\1/p' $(ENCODER)/pyproject.toml)-py3-none-any.whl
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 
-.PHONY: setup encoder run demo test lint
+.PHONY: setup encoder peers run demo test lint
 
 setup: $(BIN)/veilmatch-encoder
 
@@ -56,4 +56,12 @@ node_modules/.package-lock.json: package-lock.json
 build/wheels.stamp: $(ENCODER)/page/wheels.lock | $(BIN)/python
 	@rm -rf build/wheels
 	$(PIP) download --no-deps --only-binary :all: --platform pyemscripten_2026_0_wasm32 --python-version 3.14 --dest build/wheels -r $<
+	@touch $@
+
+# anonlink has a wheel for Python 3.11 only. Without this, the tests that compare with it are skipped.
+peers: build/peers/installed
+
+build/peers/installed: tests/peers/requirements.txt
+	$(PYTHON) -m venv --clear $(@D)
+	$(@D)/bin/python -m pip --quiet --disable-pip-version-check install -r $<
 	@touch $@
