@@ -24,7 +24,8 @@ for (const input of document.querySelectorAll("input[data-marker]")) {
   input.addEventListener("change", async () => {
     const [file] = input.files;
     input.setCustomValidity(input.dataset.warning);
-    if (file && (await file.slice(0, 64).text()).includes(input.dataset.marker)) {
+    const start = file ? await file.slice(0, Number(input.dataset.within ?? 64)).text() : "";
+    if (input.dataset.marker.split("|").some((marker) => start.includes(marker))) {
       if (file === input.files[0]) input.setCustomValidity("");
     } else {
       input.reportValidity();

@@ -121,7 +121,7 @@ ODD_JSON = st.recursive(ODD_VALUES, lambda inner: st.lists(inner, max_size=2) | 
 
 def test_no_body_or_query_breaks_a_call(world, coordinator, north):
     setup = {"purpose": "a", "legal_basis": "a", "ethics_reference": "a", "end_date": "2999-01-01"}
-    schema = {"template": "minimal", "population": 1, "stand_ins": [], "rarity_limit": RARITY_LIMIT}
+    schema = {"template": "minimal", "population": 1, "stand_ins": [], "options": {"rarity_limit": RARITY_LIMIT}}
     calls = [
         (coordinator, "POST", "custodians", {"name": "East", "email": "e@example.org"}),
         (coordinator, "POST", "invitations", {"email": "e@example.org", "role": "reviewer", "organisation": "a"}),
@@ -201,7 +201,7 @@ def test_a_schema_is_changed_exported_and_brought_back(world, coordinator):
         "link_on": [*first["link_on"], "email"],
         "population": 50_000,
         "stand_ins": ["Trauma"],
-        "rarity_limit": LOOSEST_RARITY_LIMIT,
+        "options": {"rarity_limit": LOOSEST_RARITY_LIMIT},
     }
     changed = coordinator("PUT", "schema", choices)
     assert {name: changed[name] for name in choices} == choices
