@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+
+
+class ReviewConfig(AppConfig):
+    name = "linkage.review"
+
+    def ready(self) -> None:
+        from projects.actions import custodians_changed
+
+        from .work import follow_custodians
+
+        custodians_changed.connect(follow_custodians)
