@@ -30,11 +30,18 @@ class Filter:
 
     def words(self, columns: Mapping[Source, Column], key: bytes) -> tuple[NDArray[np.int32], Words]:
         """Each row's code, which is 0 where the value is missing, and each code's word."""
+        column = self.column(columns)
+        return column.codes, self.words_of(column, key)
+
+    def column(self, columns: Mapping[Source, Column]) -> Column:
         column = columns[self.sources[0]]
         for source in self.sources[1:]:
             column = column.combine(columns[source], lambda first, second: first and second and f"{first} {second}")
+        return column
+
+    def words_of(self, column: Column, key: bytes) -> Words:
         made = self.make(column.values[1:], self.bits, key + self.name.encode())
-        return column.codes, np.concatenate([np.zeros(1, np.uint64), made])
+        return np.concatenate([np.zeros(1, np.uint64), made])
 
 
 def bloom(marks: int, *, placed: bool = False) -> Make:
