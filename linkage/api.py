@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from encoding.actions import epochs
 from projects.api.calls import Call, Many, Raw, operation
 from projects.api.people import CustodianSerializer
 from projects.models import Membership, Scope
@@ -115,6 +116,13 @@ class Runs(Call):
     def post(self, me: Membership) -> Run:
         """Links the current uploads. It needs every custodian's sign-off and upload, and no other run under way."""
         return runs.start_run(by=me)
+
+
+class Deduplication(Call):
+    @operation("choose_deduplication", Scope.MANAGE)
+    def post(self, me: Membership) -> None:
+        """Lets a project of one custodian go on, to find the repeats in its file."""
+        epochs.deduplicate(by=me)
 
 
 class OneRun(Call):

@@ -7,6 +7,7 @@ app_name = "linkage"
 in_project = [
     path("", views.run_list, name="runs"),
     path("start/", views.start_run, name="start"),
+    path("deduplicate/", views.deduplicate, name="deduplicate"),
     path("compare/", views.compare_runs, name="compare"),
     path("<uuid:run_id>/", views.run_page, name="run"),
     path("<uuid:run_id>/progress/", views.progress, name="progress"),

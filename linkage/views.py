@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from encoding import guidance
+from encoding.actions import epochs
 from projects import access
 from projects.errors import RefusedError
 from projects.models import Membership
@@ -65,6 +66,14 @@ def start_run(request: SignedInRequest, me: Membership) -> HttpResponse:
     except RefusedError as refusal:
         messages.error(request, str(refusal))
         return redirect(me.project)
+
+
+@require_POST
+@project_page
+def deduplicate(request: SignedInRequest, me: Membership) -> HttpResponse:
+    with outcome_message(request, "The project goes on with one custodian. You can still add others."):
+        epochs.deduplicate(by=me)
+    return redirect(me.project)
 
 
 def _progress_context(run: Run) -> dict[str, Any]:

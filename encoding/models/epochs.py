@@ -63,7 +63,7 @@ class Epoch(Entity):
 
     @property
     def can_be_refitted(self) -> bool:
-        return [*self.version.fitted_to] != self.profile_ids
+        return self.schema.is_fitted and [*self.version.fitted_to] != self.profile_ids
 
     @property
     def outgrown_by(self) -> list[Profile]:
@@ -106,7 +106,7 @@ class Seat(models.Model):
 
     @property
     def owes_profile(self) -> bool:
-        return not (self.profile or self.epoch.skips_profiles)
+        return not (self.profile or self.epoch.skips_profiles) and self.epoch.schema.takes_fields
 
     def as_member(self, last_upload: int) -> Member:
         return Member(

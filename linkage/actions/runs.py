@@ -35,7 +35,7 @@ def start_run(*, by: Membership, retry_of: Run | None = None) -> Run:
     access.check_signed_off(project)
     epoch, uploads = project.epochs.latest(), list(Upload.objects.current(project))
     if not epoch.has_enough_custodians:
-        raise RefusedError("A run needs at least two custodians.")
+        raise RefusedError("A run needs at least two custodians, or one whose file is to be deduplicated.")
     uploaded = {upload.custodian for upload in uploads}
     if missing := [seat.custodian.name for seat in epoch.roster if seat.custodian not in uploaded]:
         raise RefusedError(f"A run needs an upload from every custodian. Still missing: {', '.join(missing)}.")

@@ -9,14 +9,15 @@ from .standing import Standing, Status, Task, waiting_for
 
 
 def tasks(now: Standing, me: Membership) -> list[Task]:
-    steps = _custodians(now), _setup(now), now.sign_offs(), _schema(now), _agreement(now), _uploads(now), _link(now)
+    preparing = _custodians(now), *_deduplication(now), _setup(now), now.sign_offs(), _schema(now), _agreement(now)
+    steps = *preparing, _uploads(now), _link(now)
     return [*now.unless_ended(*steps), _summary(now, me)]
 
 
 def _custodians(now: Standing) -> Task:
     title, seats = "Add the custodians", now.epoch.roster
     if not now.epoch.has_enough_custodians:
-        so_far = f"You have added {seats[0]}. Add at least one more." if seats else "Add at least two."
+        so_far = f"You have added {seats[0]}. Add at least one more." if seats else "Add at least two, or one to find the repeats in its file."
         detail = f"A custodian is an organisation that brings a file. {so_far}"
         return Task(title, Status.YOURS, detail, "Add a custodian", now.url("projects:add_custodian"))
     people = "Add or invite others", now.url("projects:people")
@@ -27,7 +28,16 @@ def _custodians(now: Standing) -> Task:
         )
     if absent := [seat for seat in seats if seat.custodian_id not in now.staffed]:
         return Task(title, Status.WAITING, waiting_for(absent, "accept the invitation"), *people)
-    return Task(title, Status.DONE, f"{len(seats)} custodians have joined.", *people)
+    joined = f"{seats[0]} has joined, to find the repeats in its file." if now.epoch.alone else ""
+    return Task(title, Status.DONE, joined or f"{len(seats)} custodians have joined.", *people)
+
+
+def _deduplication(now: Standing) -> list[Task]:
+    if len(now.epoch.roster) != 1 or now.epoch.alone:
+        return []
+    detail = f"Go on with {now.epoch.roster[0]} alone, to give one id to all the records of each person in its file."
+    link = "Deduplicate this one file", now.url("linkage:deduplicate")
+    return [Task("Or find the repeats in one file", Status.OPTIONAL, detail, *link, posts=True)]
 
 
 def _setup(now: Standing) -> Task:
@@ -75,7 +85,7 @@ def _uploads(now: Standing) -> Task:
     title = "The custodians encode and upload their files"
     if now.epoch.agreed and not now.without_upload:
         records = sum(upload.records for upload in now.uploads.values())
-        return Task(title, Status.DONE, f"{len(now.uploads)} files are in, with {records:,} records in all.")
+        return Task(title, Status.DONE, f"Every file is in, with {records:,} records in all.")
     if not (now.epoch.agreed and now.setup.signed_off):
         return Task(title, Status.LATER, "Names, birth dates and addresses stay on their own machines.")
     return Task(title, Status.WAITING, waiting_for(now.without_upload, "upload"))

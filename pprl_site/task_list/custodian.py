@@ -55,6 +55,8 @@ def _card(now: Standing, seat: Seat) -> Task:
 def _confirmation(now: Standing, seat: Seat) -> Task:
     title, url = "Compare the safety code and confirm it", now.url("encoding:agreement")
     detail = "You and the other custodians read twelve words to each other, to be sure that you share one secret."
+    if now.epoch.alone:
+        detail = "You are the only custodian, so there is nobody to compare it with. Confirm it in the encoder."
     if not seat.card:
         return Task(title, Status.LATER, detail)
     if not (seat.confirmation or now.setup.signed_by(seat.custodian)):

@@ -7,10 +7,12 @@ from django.db.models import TextChoices
 from django.urls import reverse
 from django.utils.text import get_text_list
 
-from encoding.models import MIN_CUSTODIANS, Upload
+from encoding.models import Upload
 from linkage.actions import runs
 from linkage.models import Run
 from projects.models import Custodian, Project
+
+MOST_NAMED = 7
 
 
 class Status(TextChoices):
@@ -18,6 +20,7 @@ class Status(TextChoices):
     YOURS = "yours", "Your turn"
     WAITING = "waiting"
     LATER = "later", "Not yet"
+    OPTIONAL = "optional"
     FAILED = "failed"
     CLOSED = "closed"
 
@@ -37,6 +40,8 @@ def waiting_for(custodians: Iterable[object], what: str, reader: Custodian | Non
     if reader and reader.name in names:
         names.remove(reader.name)
         names.insert(0, "you")
+    if len(names) > MOST_NAMED + 1:
+        names[MOST_NAMED:] = [f"{len(names) - MOST_NAMED} others"]
     return f"Waiting for {get_text_list([*names], 'and')} to {what}."
 
 
@@ -59,7 +64,7 @@ class Standing:
 
     @property
     def ready_to_sign(self) -> bool:
-        return self.setup.complete and len(self.setup.roster) >= MIN_CUSTODIANS
+        return self.setup.complete and self.epoch.has_enough_custodians
 
     def url(self, name: str) -> str:
         return reverse(name, args=[self.project.pk])

@@ -12,7 +12,7 @@ from pyodide.ffi import JsException, run_sync, to_js
 from .. import dialogue, vectors
 from ..custodian import Custodian
 from ..errors import EncoderError
-from ..extract import Extract, load_extract
+from ..extract import Extract
 from ..files import read_small
 from ..keyfile import KeyFile, Keys
 from ..mapping import Mapping
@@ -182,10 +182,9 @@ class Session:
 
     def _read(self, mapping: Mapping, every_field: bool) -> None:
         schema = self.pack.schema
-        fields = None if every_field else schema.fields
         vars(self).pop("extract", None)  # frees the last file's records before the next is read
         self.extract = dialogue.with_answers(
-            lambda answered: load_extract(self.data, fields, answered, self.progress, schema.stand_ins),
+            lambda answered: dialogue.load_for(schema, self.data, answered, self.progress, every_field=every_field),
             mapping,
             answer,
         )
@@ -199,6 +198,8 @@ class Session:
             "facts": dialogue.project_facts(self.pack),
             "scope": self.pack.schema.hash + self.pack.project + self.pack.recipient,  # that records are cleaned for
             "newcomer": not self.pack.own.card,
+            "takesFields": self.pack.schema.takes_fields,
+            "exposure": self.pack.schema.exposure,
             "owesProfile": self.pack.own.owes_profile,
             "number": self._next_number(),
         }

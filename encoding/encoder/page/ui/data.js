@@ -64,6 +64,8 @@ $("id-column").onchange = remap;
 
 on("choose-data", "submit", "Reading the columns", async () => {
   const [data, mapping] = [chosen("data-file"), await call("read_mapping", { path: chosen("mapping-file") })];
+  $("exposure").textContent = state.project.exposure;
+  if (!state.project.takesFields) return check(data, mapping, false); // a linkage schema leaves nothing to map
   const preview = await call("preview", { data, mapping, every_field: $("every-field").checked });
   every_field = $("every-field").checked;
   update({ data });
@@ -74,14 +76,18 @@ on("choose-data", "submit", "Reading the columns", async () => {
 
 on("check-data", "click", "Reading", async () => {
   if (!$("id-column").value) throw new Error("Choose the record id. If the file has none, add a column of lasting ids.");
+  return check(state.data, usedMapping(), every_field);
+});
+
+async function check(data, mapping, every_field) {
   update({ checked: false, upload: null });
-  const loaded = await call("load", { data: state.data, mapping: usedMapping(), every_field });
+  const loaded = await call("load", { data, mapping, every_field });
   $("report").replaceChildren(...report(loaded.report));
   for (const kind of ["counts", "bands"]) $(`shared-${kind}`).replaceChildren(...definitions(loaded.shared?.[kind] ?? {}));
   showIf({ hasShared: loaded.shared, noShared: !loaded.shared });
-  update({ mapping: loaded.mapping, checked: true });
+  update({ data, mapping: loaded.mapping, checked: true });
   return () => go("profile");
-});
+}
 
 on("start-encoding", "click", "Encoding", async () => {
   const name = fileName(`${state.project.number}.upload`);
