@@ -1,5 +1,8 @@
 """Relaying key agreement. The pack does all the checking; the site only keeps what it accepts."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from django.db import transaction
 
 from encoding.encoder.errors import EncoderError
@@ -8,6 +11,15 @@ from encoding.models import Seat
 from projects import access, audit
 from projects.errors import RefusedError
 from projects.models import Membership
+
+
+@contextmanager
+def as_refusal() -> Iterator[None]:
+    """For checks that the site makes with the encoder's own code."""
+    try:
+        yield
+    except EncoderError as error:
+        raise RefusedError(str(error)) from None
 
 
 def current_pack(member: Membership) -> Pack:
@@ -33,11 +45,9 @@ def send_reply(data: bytes, *, by: Membership) -> Pack:
     before = current_pack(by)
     if not access.check_open(by.project).signed_by(access.own_custodian(by)):
         raise RefusedError(f"{before.own.name} must first sign off the current set-up.", "not_signed_off")
-    try:
+    with as_refusal():
         reply = Reply.from_bytes(data)
         after = before.accept(reply)
-    except EncoderError as error:
-        raise RefusedError(str(error)) from None
     earlier = Seat.objects.filter(custodian=by.custodian, card__sealing_key=reply.card.sealing_key.hex())
     if not before.own.card and earlier.exists():
         raise RefusedError("This key file was reported lost or exposed. Move it aside, and make a new one.")

@@ -102,8 +102,8 @@ class KeyFile(Document):
     encrypted: bytes
 
     @classmethod
-    def lock(cls, keys: Seeded, passphrase: str, iterations: int = ITERATIONS) -> Self:
-        passphrase = _tidy(passphrase)
+    def lock(cls, keys: Seeded, passphrase: str, iterations: int | None = None) -> Self:
+        passphrase, iterations = _tidy(passphrase), iterations or ITERATIONS
         if len(passphrase) < MIN_PASSPHRASE_LENGTH:
             raise EncoderError(
                 f"The passphrase needs at least {MIN_PASSPHRASE_LENGTH} characters. Four unrelated words do well."

@@ -7,8 +7,7 @@ from .. import dialogue
 from ..custodian import Custodian
 from ..errors import EncoderError
 from ..files import atomic_write
-from ..keyfile import KeyFile, Keys
-from ..pack import Pack
+from ..keyfile import KeyFile, Keys, Seeded
 from ..weakening import weakenings
 from .arguments import Command, add_key, add_pack
 from .shared import key_file_of, output, pack_of, site_of, unlock
@@ -29,7 +28,10 @@ def register(command: Command) -> None:
 def agree(options: Namespace) -> None:
     pack = pack_of(options)
     say_facts(dialogue.project_facts(pack))
-    keys = unlock(options) if options.key.exists() else _make_key(options, pack)
+    if options.key.exists():
+        keys = unlock(options)
+    else:
+        make_key_file(options, keys := Keys.generate(pack))
     custodian = _reply(options, Custodian(keys, pack))
     if weaker := weakenings(pack.schema, keys.agreed):
         say("", "Warning: this schema protects less than you have agreed to.", *weaker)
@@ -41,6 +43,8 @@ def agree(options: Namespace) -> None:
     say("", f"Safety code: {custodian.safety_code}", "")
     if custodian.confirmed:
         say("You have confirmed this code.")
+    elif len(pack.members) == 1:
+        say("You are the only custodian, so there is nobody to compare it with. If that is right, run `confirm`.")
     else:
         say("Compare it with every other custodian, by phone and not through the site. Then run `confirm`.")
 
@@ -48,23 +52,27 @@ def agree(options: Namespace) -> None:
 def confirm(options: Namespace) -> None:
     pack, key_file, passphrase = pack_of(options), key_file_of(options), secret("passphrase", options.passphrase_file)
     custodian = Custodian(key_file.unlock(passphrase), pack)
+    if options.code is None and len(pack.members) == 1:
+        options.code = custodian.safety_code
     if options.code is None and not is_interactive():
         raise EncoderError("Give the twelve words that the other custodians read out, with --code.")
     words = input("The twelve words, as another custodian gave them: ") if options.code is None else options.code
     custodian.confirm(words, accept_weaker=options.accept_weaker_schema)
-    with atomic_write(options.key.resolve(), private=True) as file:
-        file.write(KeyFile.lock(custodian.keys, passphrase).to_bytes())
+    keep_keys(options, custodian.keys, passphrase)
     say(f"Confirmed, and recorded in {options.key}.")
     _reply(options, custodian)
 
 
-def _make_key(options: Namespace, pack: Pack) -> Keys:
-    keys = Keys.generate(pack)
+def keep_keys(options: Namespace, keys: Keys, passphrase: str) -> None:
+    with atomic_write(options.key.resolve(), private=True) as file:
+        file.write(KeyFile.lock(keys, passphrase).to_bytes())
+
+
+def make_key_file(options: Namespace, keys: Seeded) -> None:
     key_file = KeyFile.lock(keys, secret("passphrase", options.passphrase_file, twice=True))
     with output(options, options.key, private=True, replace=False) as file:
         file.write(key_file.to_bytes())
     say("", f"Made {options.key}. Back it up, with its passphrase: nobody can recover them. Never send it to anyone.")
-    return keys
 
 
 def _reply(options: Namespace, custodian: Custodian) -> Custodian:

@@ -8,6 +8,7 @@ const KEY_FILE = "private.key";
 
 function showProject(project, { justConfirmed = false } = {}) {
   const { facts, newcomer, unlocked, code, confirmed, hasNews, awaited = [], weakenings = [] } = project;
+  const alone = !facts["Other custodians"];
   // Records that were cleaned for another schema or project must be read again.
   if (project.scope !== state.project?.scope) update({ data: null, mapping: null, checked: false });
   update({ project, upload: null });
@@ -19,6 +20,10 @@ function showProject(project, { justConfirmed = false } = {}) {
   $("upload-number").textContent = project.number;
   $("reply-title").textContent = confirmed ? "Now tell the site" : "First, send your reply";
   $("code-title").textContent = confirmed ? "Your safety code" : `${hasNews ? "Then compare" : "Compare"} these words`;
+  if (alone) $("code-title").textContent = "You are the only custodian";
+  $("compared-text").textContent = alone
+    ? "I expect this project to hold no other custodian's file."
+    : "Every other custodian read out the same twelve words, in this order.";
   $("confirm").reset();
   $("every-field").checked = project.owesProfile;
   showIf({
@@ -31,6 +36,8 @@ function showProject(project, { justConfirmed = false } = {}) {
     hasCode: code,
     toConfirm: code && !confirmed,
     confirmed,
+    hasOthers: !alone,
+    toPhone: !alone && !confirmed,
     justConfirmed,
     olderKeyFile: project.olderKeyFile,
     hasNews,
@@ -74,7 +81,7 @@ on("unlock", "submit", "Unlocking", async () => {
 });
 
 on("confirm", "submit", "Confirming", async () => {
-  if (!$("compared").checked) throw new Error("Compare the words with every other custodian, then tick the box.");
+  if (!$("compared").checked) throw new Error("Compare the words with every other custodian, if there are any, then tick the box.");
   const values = { words: state.project.code, accept_weaker: $("accept-weaker").checked };
   showProject((await callAndSave(fileName(KEY_FILE), "confirm", values)).result, { justConfirmed: true });
   return () => go("code");

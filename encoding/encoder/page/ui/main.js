@@ -1,6 +1,11 @@
 import "./agreement.js";
+import "./bias.js";
+import "./classic.js";
 import "./data.js";
+import "./disclose.js";
+import "./recipient.js";
 import "./results.js";
+import "./review.js";
 import { start } from "./core.js";
 import { update } from "./state.js";
 import { go, showIf } from "./view.js";

@@ -1,4 +1,4 @@
-// How far the custodian has come, and which steps that opens.
+// How far the user has come, and which steps that opens.
 
 import { mark, showIf } from "./view.js";
 
@@ -8,24 +8,31 @@ export const state = {
   mapping: null,
   checked: false,
   upload: null,
+  recipient: null, // the core's account of a reviewer's keys
+  batch: null,
 };
 
 export function update(changes) {
-  const { project, data, checked, upload } = Object.assign(state, changes);
-  const { unlocked, confirmed } = project ?? {};
+  const { project, data, checked, upload, recipient, batch } = Object.assign(state, changes);
+  const { unlocked, confirmed, takesFields = true } = project ?? {};
   mark("pack", { open: true, done: project });
   mark("key", { open: project, done: unlocked });
   mark("code", { open: unlocked, done: confirmed });
   mark("data", { open: project, done: data });
-  mark("columns", { open: data, done: checked });
+  mark("columns", { open: data && takesFields, done: checked });
   mark("profile", { open: checked, done: checked });
   mark("encode", { open: checked, done: upload });
-  mark("results", { open: unlocked });
+  for (const step of ["results", "disclose", "bias"]) mark(step, { open: unlocked });
+  mark("own-key", { open: true, done: recipient });
+  mark("own-card", { open: recipient });
+  mark("batch", { open: recipient, done: batch });
+  for (const step of ["pairs", "decisions"]) mark(step, { open: batch });
+  showIf({ takesFields, hasLinkageSchema: !takesFields });
   showIf({ unconfirmed: !confirmed, toEncode: confirmed && !upload, encoded: upload });
 }
 
 /** For example "veilmatch-harbour-clinic-reply.json". */
-export function fileName(ending) {
-  const owner = state.project.facts["You act for"].toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  return ["veilmatch", ...owner.slice(0, 5), ending].join("-");
+export function fileName(ending, owner = state.project.facts["You act for"]) {
+  const words = owner.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+  return ["veilmatch", ...words.slice(0, 5), ending].join("-");
 }

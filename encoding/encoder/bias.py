@@ -1,0 +1,188 @@
+"""How a custodian's link rate differs between groups of its own people. Nothing here leaves its machine."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .cleaning.table import CleanTable
+from .container import Sink
+from .errors import EncoderError
+from .extract import open_mapped, read_columns, read_ids
+from .fields import Field, Part
+from .keyfile import Keys
+from .mapping import Mapping
+from .progress import Progress, silent
+from .pseudonyms import sortable
+from .records import Column
+from .results import read_results
+from .translation import check_belongs, places, write_csv
+
+SMALLEST_GROUP = 10  # smaller ones are pooled: their rates say nothing, and a shared table could single people out
+MOST_GROUPS = 30
+_BANDS = 5
+_NOT_RECORDED, _POOLED = "Not recorded", "All other groups"
+_SEXES = {"f": "Female", "m": "Male", "x": "Other"}
+_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?", re.ASCII)
+_DIGITS = re.compile(r"(\d+)", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Group:
+    name: str
+    people: int
+    rate: float
+    low: float  # the 95% interval
+    high: float
+    against_rest: str  # "Lower" or "Higher", where chance does not explain the gap
+
+    def cells(self) -> list[str]:
+        interval = f"{self.low:.1%} to {self.high:.1%}"
+        return [self.name, f"{self.people:,}", f"{self.rate:.1%}", interval, self.against_rest]
+
+
+@dataclass(frozen=True)
+class Report:
+    HEAD = ("Group", "People", "Linked", "95% interval", "Against the rest")
+
+    overall: Group
+    left_out: int  # records that were not in the upload
+    tables: list[tuple[str, list[Group]]]
+    columns: list[str]  # all that could be asked for
+
+    def summary(self) -> list[str]:
+        _, people, rate, interval, _ = self.overall.cells()
+        lines = [f"{rate} of your {people} people were linked to another custodian's file (95% interval: {interval})."]
+        if self.left_out:
+            lines.append(f"Left out, because their ids were not in the upload: {self.left_out:,} records.")
+        return [
+            *lines,
+            "A group may link less because its links are missed, or because fewer of it are in the other files.",
+        ]
+
+    def write(self, sink: Sink) -> None:
+        rows = ([by, *group.cells()] for by, groups in [("All", [self.overall]), *self.tables] for group in groups)
+        write_csv(sink, [["By", *self.HEAD], *rows], ",")
+
+
+def link_rates(
+    keys: Keys,
+    results_path: Path,
+    data: Path,
+    columns: Sequence[str] = (),
+    *,
+    mapping: Mapping | None = None,
+    ids_are_stable: bool = False,
+    progress: Progress = silent,
+) -> Report:
+    """By sex and age where the file has them, and by each of the named columns."""
+    results = read_results(results_path)
+    if results.linked is None:
+        raise EncoderError(
+            "These results do not say which records linked, since the project's set-up does not let custodians learn "
+            "that. The coordinator can change it, if every custodian signs off."
+        )
+    ids = read_ids(data, mapping)
+    check_belongs(keys, results, data, ids, ids_are_stable)
+    found = places(keys, results, ids, progress)
+    rows = np.flatnonzero(found >= 0)
+    persons = np.unique(sortable(results.person_ids[found[rows]]), return_inverse=True)[1].astype(np.int64)
+    if not len(rows) or persons.max() + 1 < SMALLEST_GROUP:
+        raise EncoderError(
+            f"Fewer than {SMALLEST_GROUP} people in this data file were in the upload that these results came from. "
+            "Check that it is the right file, with the same id column."
+        )
+    linked = np.zeros(int(persons.max()) + 1, np.bool_)
+    linked[persons] = results.linked[found[rows]]
+    header, groupings = _groupings(data, mapping, columns, progress)
+    tables = [(by, compare_groups(column.take(rows), persons, linked)) for by, column in groupings]
+    [overall] = _rates(["Everyone"], np.array([len(linked)]), np.array([linked.sum()]))
+    return Report(overall, len(ids) - len(rows), tables, header)
+
+
+def compare_groups(column: Column, persons: NDArray[np.int64], linked: NDArray[np.bool_]) -> list[Group]:
+    """`linked` is by person. A person's records link together, so each person counts once, under the first one."""
+    codes = column.codes[np.unique(persons, return_index=True)[1]]
+    people = np.bincount(codes, minlength=len(column.values))
+    links = np.bincount(codes[linked], minlength=len(column.values))
+    largest = np.argsort(-people, kind="stable")[:MOST_GROUPS]
+    shown = largest[people[largest] >= SMALLEST_GROUP].tolist()
+    if shown and 0 < len(codes) - people[shown].sum() < SMALLEST_GROUP:
+        shown.pop()  # or the few who are left could be had by subtraction
+    shown.sort(key=lambda code: (not code, _natural(column.values[code])))
+    names, sizes, hits = [column.values[code] or _NOT_RECORDED for code in shown], people[shown], links[shown]
+    if rest := len(codes) - sizes.sum():
+        names, sizes, hits = [*names, _POOLED], np.append(sizes, rest), np.append(hits, linked.sum() - hits.sum())
+    return _rates(names, sizes, hits)
+
+
+def _rates(names: list[str], people: NDArray[np.integer], links: NDArray[np.integer]) -> list[Group]:
+    """Each group is held against all the others by Newcombe's interval, with Bonferroni's allowance for many groups."""
+    rate, low, high = _wilson(links, people, 0.05)
+    verdicts = np.full(len(names), "", "U6")
+    if len(names) > 1:
+        alpha = 0.05 / (len(names) if len(names) > 2 else 1)  # two groups make only one comparison
+        _, own_low, own_high = _wilson(links, people, alpha)
+        rest, rest_low, rest_high = _wilson(links.sum() - links, people.sum() - people, alpha)
+        verdicts[rate - rest > np.hypot(rate - own_low, rest_high - rest)] = "Higher"
+        verdicts[rest - rate > np.hypot(own_high - rate, rest - rest_low)] = "Lower"
+    return list(map(Group, names, *(each.tolist() for each in (people, rate, low, high, verdicts))))
+
+
+def _wilson(links: NDArray[np.integer], people: NDArray[np.integer], alpha: float) -> tuple[NDArray[np.float64], ...]:
+    z, rate = NormalDist().inv_cdf(1 - alpha / 2), links / people
+    centre = (links + z * z / 2) / (people + z * z)
+    reach = z * np.sqrt(links * (1 - rate) + z * z / 4) / (people + z * z)
+    return rate, (centre - reach).clip(0, 1), (centre + reach).clip(0, 1)
+
+
+def _groupings(
+    data: Path, mapping: Mapping | None, columns: Sequence[str], progress: Progress
+) -> tuple[list[str], list[tuple[str, Column]]]:
+    with open_mapped(data, mapping, (Field.SEX, Field.BIRTH_YEAR)) as mapped:
+        table = mapped.table
+        if unknown := [name for name in columns if name not in table.header]:
+            raise EncoderError(f'The file has no column "{unknown[0]}". It has: {", ".join(table.header)}.')
+        wanted = {name: table.header.index(name) for name in (*mapped.mapping.columns, *columns)}
+        _, raw = read_columns(
+            mapped.rows(), wanted, None, lambda line: progress("reading", int(100 * table.share_read(line)), 100)
+        )
+    parts = CleanTable({name: raw[name] for name in mapped.mapping.columns}, mapped.mapping, (), lambda: None).parts
+    year = date.today().year
+    groupings = []
+    if Part.SEX in parts:
+        groupings.append(("Sex", parts[Part.SEX].map(_SEXES.__getitem__)))
+    if Part.BIRTH_YEAR in parts:
+        groupings.append((f"Age at the end of {year}", parts[Part.BIRTH_YEAR].map(lambda born: _age(year - int(born)))))
+    groupings += [(name, _banded(raw[name].map(lambda text: " ".join(text.split())))) for name in columns]
+    return [name for name in table.header if name != mapped.mapping.id_column], groupings
+
+
+def _age(years: int) -> str:
+    return "90 and over" if years >= 90 else f"{years // 10 * 10} to {years // 10 * 10 + 9}"
+
+
+def _banded(column: Column) -> Column:
+    """A measure, such as an income, in bands of about equal size. Text among its numbers keeps its own groups."""
+    numbers = np.array([float(t.replace(",", ".")) if _NUMBER.fullmatch(t) else np.nan for t in column.values])
+    numeric = np.flatnonzero(~np.isnan(numbers))
+    if len(numeric) <= MOST_GROUPS:
+        return column
+    order = numeric[np.argsort(numbers[numeric], kind="stable")]
+    counts = column.counts()[order].astype(np.int64)
+    bands = (np.cumsum(counts) - counts) * _BANDS // counts.sum()
+    names = np.array(list(column.values), object)
+    for band in np.unique(bands):
+        held = order[bands == band]
+        ends = dict.fromkeys(column.values[int(code)] for code in held[[0, -1]])
+        names[held] = f"Band {band + 1}: {' to '.join(ends)}"
+    return Column.of(names.tolist()).take(column.codes)
+
+
+def _natural(name: str) -> list[str]:
+    return [piece.zfill(20) if at % 2 else piece for at, piece in enumerate(_DIGITS.split(name.casefold()))]
