@@ -37,6 +37,7 @@ LEASE_SECONDS = env.float("VEILMATCH_LEASE_SECONDS", 60)
 INSTALLED_APPS = [
     "pprl_site",
     "linkage",
+    "linkage.review",
     "encoding",
     "projects",
     "allauth",

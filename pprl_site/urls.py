@@ -9,5 +9,6 @@ urlpatterns = [
     path("", include("projects.urls")),
     path("", include("encoding.urls")),
     path("", include("linkage.urls")),
+    path("", include("linkage.review.urls")),
 ]
 handler500 = "pprl_site.api.urls.server_error"

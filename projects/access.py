@@ -81,9 +81,10 @@ def check_open(project: Project) -> Setup:
     return setup
 
 
-def check_signed_off(project: Project) -> None:
+def check_signed_off(project: Project) -> Setup:
     """For uploads and runs. Hold the project's lock, so that the answer lasts until the commit."""
-    _check_signatures(check_open(project))
+    _check_signatures(setup := check_open(project))
+    return setup
 
 
 def _check_signatures(setup: Setup) -> None:

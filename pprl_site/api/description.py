@@ -10,6 +10,7 @@ SUBJECTS = {
     "encoding.api.agreement": "Key agreement",
     "encoding.api.uploads": "Uploads",
     "linkage.api": "Runs and results",
+    "linkage.review.api": "Review",
     "projects.api.trail": "Audit trail",
     "projects.api.tokens": "Tokens",
 }

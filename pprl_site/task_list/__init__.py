@@ -12,4 +12,4 @@ def tasks_for(me: Membership, standing: Standing | None = None) -> list[Task]:
     standing = standing or Standing(me.project)
     if me.custodian:
         return custodian.tasks(standing, me, me.custodian)
-    return coordinator.tasks(standing, me) if me.coordinates else reviewer.tasks(standing)
+    return coordinator.tasks(standing, me) if me.coordinates else reviewer.tasks(standing, me)

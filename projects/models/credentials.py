@@ -67,7 +67,8 @@ class Scope(models.TextChoices):
 
     READ = "read", "Read what your role can see"
     MANAGE = "manage", "Change the people, set-up and schema"
-    RUNS = "runs", "Start, cancel and retry runs"
+    RUNS = "runs", "Start, cancel and retry runs, and oversee their review"
+    REVIEW = "review", "Review pairs"
     SIGN_OFF = "sign_off", "Sign off the set-up"
     UPLOAD = "upload", "Agree the secret and upload"
     RESULTS = "results", "Download your results"
