@@ -20,20 +20,23 @@ class OLS:
 
     def fit(self) -> Results:
         """Leaves out incomplete rows. The standard errors are a sandwich, since wrong links make the scatter uneven."""
-        table = self._table
-        complete = np.isnan(table.columns).sum(axis=0) == 0
+        table, columns = self._table, self._table.columns()
+        complete = np.isnan(columns).sum(axis=0) == 0
         table.check_rows(rows := int(complete.sum()))
         links = (self._links or Links(1)).of_rows(complete)
-        columns = table.columns.compress(complete, axis=1)
-        centres, scales = np.array([(column.mean(), column.std() or 1) for column in columns]).T
-        columns -= centres[:, None]
-        columns /= scales[:, None]
+        for column in columns:
+            column[:rows] = column[complete]
+        design, values, outcome = columns[:-1, :rows], columns[1:, :rows], columns[-1, :rows]
+        centres, scales = np.array([(column.mean(), column.std() or 1) for column in values]).T
+        values -= centres[:, None]
+        values /= scales[:, None]
 
-        outcome, design = columns[0], links.design(columns[1:])
+        links.expect(design[1:])
         bread = self._inverse(design @ design.T, rows)
         coefficients = bread @ (design @ outcome)
-        of_rate = _from_counted_rate(links, bread, design, coefficients[1:] @ columns[1:])
-        design *= outcome - coefficients @ design
+        fitted = coefficients @ design
+        of_rate = _from_counted_rate(links, bread, design, fitted)
+        design *= outcome - fitted
         covariance = bread @ (design @ design.T) @ bread * rows / (rows - len(design)) + of_rate
 
         method = "Corrected for false links" if self._links else "Naive least squares"
@@ -43,7 +46,7 @@ class OLS:
     def _inverse(self, products: Floats, rows: int) -> Floats:
         values, vectors = np.linalg.eigh(products)
         involved = np.abs(vectors[1:, values < _LEAST_EIGENVALUE * rows]).max(axis=1, initial=0) > 1e-4
-        if names := [name for name, is_in in zip(self._table.names[1:], involved, strict=True) if is_in]:
+        if names := [name for name, is_in in zip(self._table.names[:-1], involved, strict=True) if is_in]:
             if len(names) > 1:
                 raise RegressionError(f"These columns are collinear: {', '.join(names)}. Leave one of them out.")
             links = ", or the links are no better than chance" if self._links else ""
@@ -51,7 +54,7 @@ class OLS:
         return np.asarray(vectors / values @ vectors.T)
 
 
-def _from_counted_rate(links: Links, bread: Floats, design: Floats, predicted: Floats) -> Floats | float:
+def _from_counted_rate(links: Links, bread: Floats, design: Floats, fitted: Floats) -> Floats | float:
     """What it adds to the covariance that the rate was counted in a sample of these very links.
 
     The sandwich takes the share of right links to stray from the rate by chance, with variance p(1 - p) / rows.
@@ -59,6 +62,6 @@ def _from_counted_rate(links: Links, bread: Floats, design: Floats, predicted: F
     """
     if links.checked is None:
         return 0.0
-    rate, rows = links.probability.mean(), len(predicted)
-    by_rate = bread @ (design @ (predicted - links.others(predicted)))
+    rate, rows = links.probability.mean(), len(fitted)
+    by_rate = bread @ (design @ (fitted - links.others(fitted))) / rate
     return np.asarray(np.outer(by_rate, by_rate) * rate * (1 - rate) * (1 / min(links.checked, rows) - 2 / rows))

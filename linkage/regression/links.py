@@ -19,6 +19,8 @@ class Links:
     If the rate was counted in a random sample of the links, `checked` is the sample's size.
     """
 
+    _others: NDArray[np.intp]  # by row: how many others its block has
+
     def __init__(self, probability: ArrayLike, blocks: ArrayLike | None = None, *, checked: int | None = None) -> None:
         self.probability: Floats = np.asarray(probability, np.float64)
         self.blocks: NDArray[np.intp] = np.asarray(0) if blocks is None else pd.factorize(np.asarray(blocks))[0]
@@ -36,25 +38,21 @@ class Links:
             raise RegressionError(f"The table has {len(kept):,} rows, so it needs as many probabilities and blocks.")
         links = copy(self)
         links.blocks = np.broadcast_to(self.blocks, kept.shape)[kept]
-        links.probability = np.where(links._others == 0, 1, np.broadcast_to(self.probability, kept.shape)[kept])
+        others = np.bincount(links.blocks)[links.blocks] - 1
+        links.probability = np.where(others == 0, 1, np.broadcast_to(self.probability, kept.shape)[kept])
+        links._others = others.clip(1)
         return links
 
     def others(self, column: Floats) -> Floats:
         """For each row, the mean of the other rows in its block."""
-        return np.asarray((np.bincount(self.blocks, column)[self.blocks] - column) / np.maximum(self._others, 1))
+        return np.asarray((np.bincount(self.blocks, column)[self.blocks] - column) / self._others)
 
-    def design(self, columns: Floats) -> Floats:
-        """W = QX, by column and row, below a first column of ones."""
-        design = np.ones((1 + len(columns), len(self.blocks)))
-        for expected, column in zip(design[1:], columns, strict=True):
-            expected[:] = self.probability * column + (1 - self.probability) * self.others(column)
-        return design
+    def expect(self, columns: Floats) -> None:
+        """Turns the columns of X into those of W = QX, in place."""
+        for column in columns:
+            column += (1 - self.probability) * (self.others(column) - column)
 
     @property
     def spill(self) -> float:
         """The most that one person counts for in all the other rows: Q's largest column sum, less the diagonal."""
         return float(self.others(1 - self.probability).max())
-
-    @property
-    def _others(self) -> NDArray[np.intp]:
-        return np.bincount(self.blocks)[self.blocks] - 1

@@ -50,7 +50,7 @@ class PrivateOLS:
                 f"At epsilon {epsilon:g}, noise would drown any answer from {table.rows:,} rows. Use a larger epsilon"
                 " or fewer covariates. Nothing was spent."
             )
-        rho = ledger.spend(epsilon, f"{table.names[0]} on {', '.join(table.names[1:])}, by {METHODS[method]}")
+        rho = ledger.spend(epsilon, f"{table.names[-1]} on {', '.join(table.names[:-1])}, by {METHODS[method]}")
 
         products = self._perturbed(Noise(share * rho), reach)
         if np.linalg.eigvalsh(products[:-1, :-1])[0] < floor:
@@ -76,15 +76,16 @@ class PrivateOLS:
 
     def _sum_products(self, low: Floats, high: Floats) -> Floats:
         """Incomplete rows stay in Q, as the middle of their bounds, so that Q does not depend on the data."""
-        columns = self._table.columns
-        columns.clip(low[:, None], high[:, None], out=columns)
-        columns -= self._centres[:, None]
-        columns /= self._scales[:, None]
-        complete = ~np.isnan(columns).any(axis=0)
-        np.nan_to_num(columns, copy=False)
-        design = np.vstack([self._links.design(columns[1:]), columns[0]])
-        design *= complete
-        return np.asarray(design @ design.T)
+        columns = self._table.columns()
+        values = columns[1:]
+        values.clip(low[:, None], high[:, None], out=values)
+        values -= self._centres[:, None]
+        values /= self._scales[:, None]
+        missing = np.isnan(values)
+        values[missing] = 0
+        self._links.expect(values[:-1])
+        columns *= ~missing.any(axis=0)
+        return np.asarray(columns @ columns.T)
 
     def _perturbed(self, noise: Noise, reach: float) -> Floats:
         noisy, upper = np.empty_like(self._products), np.triu_indices(len(self._products))

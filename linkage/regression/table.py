@@ -15,8 +15,8 @@ MOST_COVARIATES = 500
 
 @dataclass(frozen=True)
 class Table:
-    names: list[str]  # the outcome, then the covariates
-    columns: Floats  # in that order; NaN where a value is missing or is no finite number
+    names: list[str]  # the covariates, then the outcome
+    given: list["pd.Series[Any]"]
 
     @classmethod
     def of(cls, y: Any, x: Any) -> Self:
@@ -28,25 +28,31 @@ class Table:
             raise RegressionError(f"The outcome has {len(outcome):,} rows, and the covariates {len(covariates):,}.")
         if isinstance(y, pd.Series) and isinstance(x, pd.Series | pd.DataFrame) and not y.index.equals(x.index):
             raise RegressionError("The outcome and the covariates have different indexes. Align them first.")
-        names = [str(outcome.name or "y")]
-        names += [name if isinstance(name, str) else f"x{place}" for place, name in enumerate(covariates, 1)]
+        names = [name if isinstance(name, str) else f"x{place}" for place, name in enumerate(covariates, 1)]
+        names.append(str(outcome.name or "y"))
         if len({INTERCEPT, *names}) <= len(names):
             raise RegressionError(f"Each column may be used once, and none may be named {INTERCEPT}: that is added.")
-        columns = np.empty((len(names), len(outcome)))
-        for name, numbers, given in zip(names, columns, [outcome, *(c for _, c in covariates.items())], strict=True):
-            if not pd.api.types.is_numeric_dtype(given):
+        given = [*(column for _, column in covariates.items()), outcome]
+        for name, column in zip(names, given, strict=True):
+            if not pd.api.types.is_numeric_dtype(column):
                 raise RegressionError(f"{name} is not a column of numbers. Code each category as a column of 0 and 1.")
-            numbers[:] = given.to_numpy(np.float64, na_value=np.nan)
+        return cls(names, given)
+
+    def columns(self) -> Floats:
+        """A fresh array of a column of ones, the covariates and the outcome. NaN stands for a missing value."""
+        columns = np.ones((1 + len(self.names), self.rows))
+        for numbers, column in zip(columns[1:], self.given, strict=True):
+            numbers[:] = column.to_numpy(np.float64, na_value=np.nan)
             numbers[np.isinf(numbers)] = np.nan
-        return cls(names, columns)
+        return columns
 
     @property
     def terms(self) -> list[str]:
-        return [INTERCEPT, *self.names[1:]]
+        return [INTERCEPT, *self.names[:-1]]
 
     @property
     def rows(self) -> int:
-        return int(self.columns.shape[1])
+        return len(self.given[0])
 
     def check_rows(self, rows: int) -> None:
         if rows <= len(self.names):
@@ -54,10 +60,10 @@ class Table:
 
 
 def in_own_units(coefficients: Floats, covariance: Floats, centres: Floats, scales: Floats) -> tuple[Floats, Floats]:
-    """Takes a fit to columns that were centred and scaled. Each of those lists begins with the outcome."""
-    undo = np.diag([1, *1 / scales[1:]])
-    undo[0, 1:] = -centres[1:] / scales[1:]
-    undo *= scales[0]
+    """Takes a fit to columns that were centred and scaled. Each of those lists ends with the outcome."""
+    undo = np.diag([1, *1 / scales[:-1]])
+    undo[0, 1:] = -centres[:-1] / scales[:-1]
+    undo *= scales[-1]
     restored = undo @ coefficients
-    restored[0] += centres[0]
+    restored[0] += centres[-1]
     return restored, undo @ covariance @ undo.T
