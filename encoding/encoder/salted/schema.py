@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from ..errors import EncoderError
 from ..fields import Field
+from ..options import Option
 from ..progress import Progress
 from ..records import Records
-from ..schema import SMALLEST_POPULATION, Schema, in_order, parts_of
+from ..schema import SMALLEST_POPULATION, Draft, Schema, in_order, parts_of
 from .atoms import ATOMS, Rule, independent
 from .encoding import Encoding, unlinkable
 from .layout import Layout
@@ -31,6 +32,21 @@ class SaltedSchema(Schema):
     """The population is its security parameter: it decides which values are rare."""
 
     encoding = "salted"
+    label = "Salted CLK"
+    summary = "The site can compare only records that already agree on something rare. Use this unless you cannot."
+    is_fitted = True
+    OPTIONS = (
+        Option(
+            "rarity_limit",
+            "Rarity limit",
+            RARITY_LIMIT,
+            "A higher limit lets commoner details be used. That finds more links, and protects people less.",
+            {
+                RARITY_LIMIT: f"{RARITY_LIMIT}: the usual limit",
+                LOOSEST_RARITY_LIMIT: f"{LOOSEST_RARITY_LIMIT}: for thin identifiers, with every custodian's consent",
+            },
+        ),
+    )
 
     rarity_limit: float
     entries: int
@@ -69,6 +85,10 @@ class SaltedSchema(Schema):
         return {"Rarity limit": f"{self.rarity_limit:g}"}
 
     @property
+    def details(self) -> dict[str, str]:
+        return {"Rules": str(len(self.rules)), "Entries a record": str(self.entries)}
+
+    @property
     def exposure(self) -> str:
         return "The site learns how many records you have, which ones link, and how alike their fields are."
 
@@ -104,6 +124,13 @@ class SaltedSchema(Schema):
     def _read_settings(cls, data: Any) -> dict[str, Any]:
         rules = tuple(tuple(rule.split("+")) for rule in data["rules"])
         return {"rarity_limit": data["rarity_limit"], "entries": data["entries"], "rules": rules}
+
+    @classmethod
+    def _design(cls, draft: Draft) -> Schema:
+        spectra = [*draft.spectra, *(Spectrum.of(each, parts_of(draft.fields)) for each in draft.records)]
+        return design_schema(
+            draft.fields, draft.population, spectra=spectra, stand_ins=draft.stand_ins, **draft.options
+        )
 
 
 def design_schema(
