@@ -85,7 +85,7 @@ def invented(numbers):
 def stand_in_results(upload_path, path):
     """Results in which each record's person id is its pseudonym reversed, so that a test can tell whose it is."""
     upload = open_upload(upload_path)
-    write_results(path, upload.header, upload.rows["pseudonym"], upload.rows["pseudonym"][:, ::-1])
+    write_results(path, upload.header, upload.pseudonyms, upload.pseudonyms.view(np.uint8).reshape(-1, 16)[:, ::-1])
     return path
 
 
