@@ -1,4 +1,4 @@
-"""The frame of the large binary files, uploads and results.
+"""The frame of the large binary files: uploads, manifests and results.
 
     8 bytes    magic, which tells the kind
     4 bytes    format version, little-endian
@@ -13,13 +13,19 @@ The checksum goes by pieces because WebCrypto cannot hash a stream.
 
 import json
 import struct
+from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
-from typing import BinaryIO, Generic, NamedTuple, Protocol, TypeVar
+from itertools import accumulate
+from typing import Any, BinaryIO, Generic, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from . import crypto
 from .documents import VERSION, Plain, canonical
 from .errors import EncoderError
 from .files import MAX_DOCUMENT_BYTES
+from .tables import Location, raw
 
 PIECE_BYTES = 4 << 20
 CHECKSUM_BYTES = 32
@@ -42,6 +48,7 @@ class Cause(StrEnum):
     WRONG_KEY = "wrong_key"
     WRONG_SIGNATURE = "wrong_signature"
     OLD_NUMBER = "old_number"
+    WRONG_BASE = "wrong_base"
 
 
 class RefusedFileError(EncoderError):
@@ -66,6 +73,10 @@ class Checksum:
     def update(self, data: bytes | memoryview) -> None:
         rest = memoryview(data)
         while rest:
+            if not self._filled and len(rest) >= PIECE_BYTES:
+                self._digests += crypto.sha256(rest[:PIECE_BYTES])
+                rest = rest[PIECE_BYTES:]
+                continue
             taken = min(len(rest), PIECE_BYTES - self._filled)
             self._piece[self._filled : self._filled + taken] = rest[:taken]
             self._filled, rest = self._filled + taken, rest[taken:]
@@ -109,6 +120,32 @@ class Frame(NamedTuple, Generic[H]):
         writer = Writer(sink)
         writer.write(_PREAMBLE.pack(self.magic, VERSION, len(text), crypto.sha256(text)) + text)
         return writer
+
+    def write(self, sink: Sink, header: H, body: Iterable[NDArray[Any]]) -> bytes:
+        """Returns the checksum."""
+        writer = self.start(sink, header)
+        for chunk in body:
+            writer.write(raw(chunk))
+        return writer.finish()
+
+    def read(
+        self, path: Location, tables: Callable[[H], Sequence[tuple[np.dtype[Any], int]]]
+    ) -> tuple[H, list[NDArray[Any]]]:
+        """Reads and checks a whole file. `tables` gives the type and length of each array in the body."""
+        with path.open("rb") as file:
+            header = self.read_header(file)
+            shapes = tables(header)
+            if any(count < 0 for _, count in shapes):
+                raise self.malformed("its counts do not add up")
+            *offsets, end = accumulate((dtype.itemsize * count for dtype, count in shapes), initial=file.tell())
+            self.check_size(file.seek(0, 2), end + CHECKSUM_BYTES)
+            file.seek(0)
+            data = memoryview(file.read())
+        checksum = Checksum()
+        checksum.update(data[:end])
+        if checksum.digest() != data[end:]:
+            raise self.altered()
+        return header, [np.frombuffer(data, *shape, offset) for shape, offset in zip(shapes, offsets, strict=True)]
 
     def read_header(self, file: BinaryIO) -> H:
         """Leaves the file at the start of the body."""

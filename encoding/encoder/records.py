@@ -140,6 +140,11 @@ class Records:
         """One record a person, which is what gets encoded."""
         return self.persons.records if self.persons else self
 
+    def take(self, rows: NDArray[np.intp]) -> "Records":
+        """Some of the records, not yet grouped into persons."""
+        parts, former = ({part: each.take(rows) for part, each in both.items()} for both in (self.parts, self.former))
+        return Records([*map(self.ids.__getitem__, rows.tolist())], self.lines[rows], parts, former)
+
     def of(self, persons: NDArray[np.intp]) -> NDArray[np.intp]:
         """From places in `one_each` to all those persons' records."""
         return np.flatnonzero(np.isin(self.persons.of_record, persons)) if self.persons else persons

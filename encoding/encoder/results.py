@@ -1,17 +1,28 @@
-"""The file that a custodian gets back. Its body is a pseudonym and a person id, 16 bytes each, for every record."""
+"""The file that a custodian gets back: a person id for each of its records, and the history of those ids."""
 
 from dataclasses import dataclass
-from pathlib import Path
+from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .container import CHECKSUM_BYTES, Checksum, Frame
+from .container import Frame
 from .documents import Bytes16, Plain
-from .files import atomic_write
+from .pseudonyms import NAME, Names
+from .tables import Location
 from .upload_file import UploadHeader
 
-_ROW = np.dtype([("pseudonym", np.uint8, 16), ("person_id", np.uint8, 16)])
+CHANGE = np.dtype([("pseudonym", NAME), ("before", NAME), ("after", NAME), ("run", "<u4"), ("kind", np.uint8)])
+
+
+class Change(IntEnum):
+    """Why a record got another person id."""
+
+    CHANGED = 0  # where the project does not let custodians learn more
+    MERGED = 1  # its whole person joined another
+    SPLIT = 2  # it left its person for a new one
+    MOVED = 3  # it left its person for one that was there
 
 
 @dataclass(frozen=True)
@@ -24,45 +35,54 @@ class ResultsHeader(Plain):
     number: int
     extract_check: Bytes16
     records: int
+    changes: int
+    shows_links: bool
+
+    @property
+    def tables(self) -> list[tuple[np.dtype[Any], int]]:
+        flags = (np.dtype(np.bool_), self.records * self.shows_links)
+        return [(NAME, self.records), (NAME, self.records), (CHANGE, self.changes), flags, flags]
 
 
 @dataclass(frozen=True)
 class Results:
     header: ResultsHeader
-    pseudonyms: NDArray[np.uint8]
-    person_ids: NDArray[np.uint8]
+    pseudonyms: Names
+    person_ids: Names
+    changes: NDArray[np.void]  # oldest first
+    linked: NDArray[np.bool_] | None  # by record: whether its person is in another custodian's file too
+    reviewed: NDArray[np.bool_] | None  # and whether a reviewer confirmed a link of it
 
 
 _FRAME = Frame(b"VEILRSLT", ResultsHeader, "results file", "Download it again from the project's page.")
 
 
 def write_results(
-    path: Path, upload: UploadHeader, pseudonyms: NDArray[np.uint8], person_ids: NDArray[np.uint8]
+    path: Location,
+    upload: UploadHeader,
+    pseudonyms: Names,
+    person_ids: Names,
+    changes: NDArray[np.void] | None = None,
+    links: tuple[NDArray[np.bool_], NDArray[np.bool_]] | None = None,
 ) -> None:
-    """Keeps the order given, which should be the upload's: any other could tell which records linked."""
-    rows = np.empty(len(pseudonyms), _ROW)
-    rows["pseudonym"], rows["person_id"] = pseudonyms, person_ids
-    header = ResultsHeader(
-        upload.project, upload.custodian, upload.epoch, upload.number, upload.extract_check, len(rows)
-    )
-    with atomic_write(path) as file:
-        writer = _FRAME.start(file, header)
-        writer.write(rows.view(np.uint8).data)
-        writer.finish()
+    """Keeps the order given, which should be the upload's: any other could tell which records linked.
+
+    `links` is `linked` and `reviewed`. Without them, the changes do not say why they happened either.
+    """
+    changes = np.empty(0, CHANGE) if changes is None else changes.copy()
+    if not links:
+        changes["kind"] = Change.CHANGED
+    source = (upload.project, upload.custodian, upload.epoch, upload.number, upload.extract_check)
+    header = ResultsHeader(*source, len(pseudonyms), len(changes), bool(links))
+    with path.open("wb") as file:
+        _FRAME.write(file, header, [pseudonyms, person_ids, changes, *(links or ())])
 
 
-def read_results(path: Path) -> Results:
-    with path.open("rb") as file:
-        header = _FRAME.read_header(file)
-        start = file.tell()
-        if not header.records:
-            raise _FRAME.malformed("it has no records")
-        _FRAME.check_size(file.seek(0, 2), start + header.records * _ROW.itemsize + CHECKSUM_BYTES)
-        file.seek(0)
-        data = memoryview(file.read())
-    checksum = Checksum()
-    checksum.update(data[:-CHECKSUM_BYTES])
-    if checksum.digest() != data[-CHECKSUM_BYTES:]:
-        raise _FRAME.altered()
-    rows = np.frombuffer(data[start:-CHECKSUM_BYTES], _ROW)
-    return Results(header, rows["pseudonym"], rows["person_id"])
+def read_results(path: Location) -> Results:
+    header, (pseudonyms, person_ids, changes, linked, reviewed) = _FRAME.read(path, lambda header: header.tables)
+    if not header.records:
+        raise _FRAME.malformed("it has no records")
+    if changes["kind"].max(initial=0) > max(Change):
+        raise _FRAME.malformed("it has an unknown kind of change")
+    links = (linked, reviewed) if header.shows_links else (None, None)
+    return Results(header, pseudonyms, person_ids, changes, *links)

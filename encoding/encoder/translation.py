@@ -11,6 +11,7 @@ from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .container import Sink
 from .errors import EncoderError
@@ -18,9 +19,9 @@ from .extract import original_rows, read_ids
 from .keyfile import Keys
 from .mapping import Mapping
 from .progress import Progress, silent
-from .pseudonyms import pseudonyms, sortable
+from .pseudonyms import Names, find, pseudonyms, sortable
 from .records import batches
-from .results import Results, ResultsHeader, read_results
+from .results import Change, Results, ResultsHeader, read_results
 
 _STEP = 50_000
 _FORMULA_STARTS = tuple("=+-@\t\r\n")
@@ -46,6 +47,8 @@ class Translation:
             lines.append(f"Left blank, because their ids were not in that upload: {new:,}.")
         if gone := self.header.records - self.found:
             lines.append(f"In that upload, but no longer in this file: {gone:,}.")
+        if self.header.changes:
+            lines.append(f"Changes of person id in this project so far: {self.header.changes:,}. See the change file.")
         return lines
 
 
@@ -57,18 +60,60 @@ def fingerprint(path: Path, ids: Sequence[str]) -> bytes:
         return hashlib.file_digest(file, "sha256").digest()
 
 
-def person_ids(keys: Keys, results: Results, ids: Sequence[str], progress: Progress = silent) -> Iterator[str]:
-    """Each record's person id, or "" for a record that was not in the upload."""
-    known = sortable(results.pseudonyms)
-    order = np.argsort(known, kind="stable")
-    known = known[order]
+def check_same_ids(keys: Keys, data: Path, ids: Sequence[str], extract_check: bytes) -> None:
+    """Takes the check from the header of an upload, or of something that came of it."""
+    mark = fingerprint(data, ids)
+    if mark and keys.extract_check(mark) != extract_check:
+        raise RenumberedError(
+            "This file's ids only count its rows, and it is not the file that was encoded. If the rows were sorted and "
+            "numbered afresh, people would get each other's ids. Use the file that was encoded."
+        )
+
+
+def check_belongs(keys: Keys, results: Results, data: Path, ids: Sequence[str], ids_are_stable: bool) -> None:
+    if (results.header.project, results.header.custodian) != (keys.project, keys.custodian):
+        raise EncoderError("These results are for another project or custodian than this key file.")
+    if not ids_are_stable:
+        check_same_ids(keys, data, ids, results.header.extract_check)
+
+
+def places(keys: Keys, results: Results, ids: Sequence[str], progress: Progress = silent) -> NDArray[np.int64]:
+    """Each record's place in the results, or -1 if it was not in the upload."""
+    order = np.argsort(results.pseudonyms, kind="stable")
+    known, found = results.pseudonyms[order], np.empty(len(ids), np.int64)
     for start in range(0, len(ids), _STEP):
         progress("Finding person ids", start, len(ids))
-        wanted = sortable(pseudonyms(keys.pseudonym_key, ids[start : start + _STEP]))
-        places = np.searchsorted(known, wanted).clip(max=len(known) - 1)
-        # In groups, so that no spreadsheet takes one for a number.
-        texts = (person.tobytes().hex("-", 4) for person in results.person_ids[order[places]])
-        yield from (text if hit else "" for text, hit in zip(texts, (known[places] == wanted).tolist(), strict=True))
+        at = find(sortable(pseudonyms(keys.pseudonym_key, ids[start : start + _STEP])), known)
+        found[start : start + _STEP] = np.where(at < 0, -1, order[at])
+    return found
+
+
+def open_results(
+    keys: Keys,
+    results_path: Path,
+    data: Path,
+    *,
+    mapping: Mapping | None = None,
+    ids_are_stable: bool = False,
+    progress: Progress = silent,
+) -> tuple[Results, Sequence[str], NDArray[np.int64]]:
+    """The results, the data file's ids and their `places`, once it is sure that the three files belong together."""
+    results, ids = read_results(results_path), read_ids(data, mapping)
+    check_belongs(keys, results, data, ids, ids_are_stable)
+    found = places(keys, results, ids, progress)
+    if (found < 0).all():
+        raise EncoderError(
+            "No record id in this data file was in the upload that these results came from. "
+            "Check that it is the right file, with the same id column, and the key file that encoded it."
+        )
+    return results, ids, found
+
+
+def id_texts(person_ids: Names) -> Iterator[str]:
+    """In groups of digits, so that no spreadsheet takes one for a number."""
+    for start in range(0, len(person_ids), _STEP):
+        text = person_ids[start : start + _STEP].tobytes().hex("-", 4)
+        yield from (text[at : at + 35] for at in range(0, len(text), 36))
 
 
 def translate(
@@ -83,37 +128,57 @@ def translate(
     progress: Progress = silent,
 ) -> Translation:
     """Writes a CSV of record ids and person ids; with `join`, of all the data file's columns and person ids."""
-    results, ids = read_results(results_path), read_ids(data, mapping)
-    if (results.header.project, results.header.custodian) != (keys.project, keys.custodian):
-        raise EncoderError("These results are for another project or custodian than this key file.")
-    mark = fingerprint(data, ids)
-    if mark and not ids_are_stable and keys.extract_check(mark) != results.header.extract_check:
-        raise RenumberedError(
-            "This file's ids only count its rows, and it is not the file that was encoded. If the rows were sorted and "
-            "numbered afresh, people would get each other's ids. Use the file that was encoded."
-        )
-    found = 0
-
-    def people() -> Iterator[str]:
-        nonlocal found
-        for person in person_ids(keys, results, ids, progress):
-            found += bool(person)
-            yield person
-
+    results, ids, found = open_results(
+        keys, results_path, data, mapping=mapping, ids_are_stable=ids_are_stable, progress=progress
+    )
+    columns = {"person_id": id_texts(results.person_ids[found])}
+    for name, flags in (("linked", results.linked), ("reviewed", results.reviewed)):
+        if flags is not None:
+            columns[name] = ("yes" if flag else "no" for flag in flags[found].tolist())
+    blank = [""] * len(columns)
+    added = (cells if hit else blank for hit, *cells in zip((found >= 0).tolist(), *columns.values(), strict=True))
     with original_rows(data, mapping) as original:
         header = original.header if join else ["record_id"]
         rows = (cells for _, cells in original.rows) if join else ([record_id] for record_id in ids)
-        name = "person_id"
-        while name in header:
-            name = f"linked_{name}"
-        joined = ([*cells, person] for cells, person in zip(rows, people(), strict=True))
-        _write_csv(sink, chain([[*header, name]], joined), original.separator if join else ",")
-    if not found:
-        raise EncoderError(
-            "No record id in this data file was in the upload that these results came from. "
-            "Check that it is the right file, with the same id column, and the key file that encoded it."
-        )
-    return Translation(results.header, len(ids), found)
+        joined = ([*cells, *more] for cells, more in zip(rows, added, strict=True))
+        names = [*header, *(_unused(name, header) for name in columns)]
+        write_csv(sink, chain([names], joined), original.separator if join else ",")
+    return Translation(results.header, len(ids), int((found >= 0).sum()))
+
+
+def translate_changes(
+    keys: Keys,
+    results_path: Path,
+    data: Path,
+    sink: Sink,
+    *,
+    mapping: Mapping | None = None,
+    ids_are_stable: bool = False,
+    progress: Progress = silent,
+) -> int:
+    """Writes the change file: each change of a record's person id, oldest first. Returns how many there are."""
+    results, ids, found = open_results(
+        keys, results_path, data, mapping=mapping, ids_are_stable=ids_are_stable, progress=progress
+    )
+    records = np.flatnonzero((found >= 0) & np.isin(results.pseudonyms[found], results.changes["pseudonym"]))
+    id_of = dict(zip(results.pseudonyms[found[records]].tolist(), map(ids.__getitem__, records.tolist()), strict=True))
+    changes = results.changes[np.array([name in id_of for name in results.changes["pseudonym"].tolist()], np.bool_)]
+    columns = {
+        "record_id": map(id_of.__getitem__, changes["pseudonym"].tolist()),
+        "run": map(str, changes["run"].tolist()),
+        "old_person_id": id_texts(changes["before"]),
+        "new_person_id": id_texts(changes["after"]),
+    }
+    if results.header.shows_links:
+        columns["change"] = (Change(kind).name.lower() for kind in changes["kind"].tolist())
+    write_csv(sink, chain([[*columns]], map(list, zip(*columns.values(), strict=True))), ",")
+    return len(changes)
+
+
+def _unused(name: str, header: Sequence[str]) -> str:
+    while name in header:
+        name = f"linked_{name}"
+    return name
 
 
 def as_text(cell: str) -> str:
@@ -121,7 +186,7 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(cell) else cell
 
 
-def _write_csv(sink: Sink, rows: Iterable[list[str]], separator: str) -> None:
+def write_csv(sink: Sink, rows: Iterable[list[str]], separator: str) -> None:
     sink.write(codecs.BOM_UTF8)  # without it, Excel misreads accents
     for batch in batches(rows):
         text = StringIO()

@@ -1,7 +1,15 @@
-"""Block and compare salted CLKs: one sort of the tags finds the pairs, and one XOR a tag gives their distances."""
+"""Block and compare salted CLKs: sorted tags find the pairs, and one XOR a tag gives their distances.
 
-from collections.abc import Callable, Sequence
-from itertools import count
+Sorting plain words is several times as fast as an argsort, so everything here is packed into 64 bits:
+
+    an index word   39 bits of a tag | row within its part (20) | slot (5)
+    a sighting      first row (27) | second row (27) | first slot (5) | second slot (5)
+
+Sightings come by tag, and are compared by row, so that each row is read about once however large the files are.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,78 +23,156 @@ Rows = NDArray[np.void]
 Measure = Callable[[NDArray[np.uint64]], NDArray[np.int8]]
 """From the XOR of pairs of CLKs to each field's distance."""
 
-SHARD_ENTRIES = 1 << 23  # a shard's memory is about 60 bytes for each of these
-_POSITION_BITS = np.uint64(25)
-_CHUNK = 1 << 16
-_CHANCE_RUN = 4  # more tags than this never agree by chance on the bits that are sorted
+Words = NDArray[np.uint64]
+Part = tuple[int, Words]
+"""A part of an index: its first row, and a word for each of its entries, ascending."""
+
+MOST_ROWS = 1 << 27
+PART_ROWS = 1 << 20  # building a part takes 8 bytes for each entry
+BLOCK_ENTRIES = 1 << 23  # a block's memory is about 40 bytes for each of these
+_LOW = (1 << 25) - 1
+_CHUNK = 1 << 15
+_CHANCE_RUN = 4  # more tags of one file than this never agree by chance on the bits that are indexed
 
 
-def shard_count(files: Sequence[Rows]) -> int:
-    return max(1, -(-sum(rows["tags"].size for rows in files) // SHARD_ENTRIES))
+def index_parts(pieces: Iterable[NDArray[np.uint64]], rows: int, slots: int) -> Iterator[Words]:
+    """Takes one file's tags, by row and slot, in pieces of any size."""
+    pieces, piece = iter(pieces), np.empty((0, slots), np.uint64)
+    for first in range(0, rows, PART_ROWS):
+        words, done = np.empty((min(PART_ROWS, rows - first), slots), np.uint64), 0
+        while done < len(words):
+            taken, piece = np.split(piece if len(piece) else next(pieces), [len(words) - done])
+            here = np.bitwise_and(taken, ~np.uint64(_LOW), out=words[done : done + len(taken)])
+            here |= np.arange(done, done + len(taken), dtype=np.uint64)[:, None] << 5
+            here |= np.arange(slots, dtype=np.uint64)
+            done += len(taken)
+        words.reshape(-1).sort()
+        yield words.reshape(-1)
 
 
-def compare_shard(files: Sequence[Rows], measure: Measure, shard: int = 0, shards: int = 1) -> Candidates:
-    """The pairs that share a tag in this shard's range of tags."""
-    slots = files[0]["tags"].shape[1]
-    starts = np.cumsum([0, *map(len, files)])
-    tags, entries = _entries_in_range(files, (shard << 64) // shards, ((shard + 1) << 64) // shards - 1)
-    first, second = (entries[positions] for positions in _equal_tags(tags, len(files)))
-    del tags, entries
-    parts = []
-    for begin in range(0, max(len(first), 1), _CHUNK):
-        a, b = np.divmod(first[begin : begin + _CHUNK], slots), np.divmod(second[begin : begin + _CHUNK], slots)
-        if (np.searchsorted(starts, a[0], "right") == np.searchsorted(starts, b[0], "right")).any():
-            raise _repeated_tag()
-        distances = measure(_clks(files, starts, *a) ^ _clks(files, starts, *b))
-        parts.append(Candidates.of(a[0] << 32 | b[0], np.ones(len(distances), np.uint8), distances))
-    return Candidates.merge(parts)
+def block_count(sizes: Sequence[int], slots: int) -> int:
+    if sum(sizes) > MOST_ROWS:
+        raise LinkageError(f"A run can link at most {MOST_ROWS:,} people in all its files together.")
+    # With many files, one entry makes many sightings.
+    return max(1, -(-sum(sizes) * slots * max(len(sizes) // 3, 1) // BLOCK_ENTRIES))
 
 
-def _entries_in_range(files: Sequence[Rows], low: int, high: int) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
-    """The tags from `low` to `high`, and the numbers of their entries, counted through all the files."""
-    tags, entries, seen = [np.empty(0, np.uint64)], [np.empty(0, np.int64)], 0
-    for rows in files:
-        for begin in range(0, len(rows), _CHUNK // 16):
-            block = (rows["tags"][begin : begin + _CHUNK // 16] - np.uint64(low)).reshape(-1)
-            inside = np.flatnonzero(block <= np.uint64(high - low))
-            tags.append(block.take(inside))
-            entries.append(inside + seen)
-            seen += len(block)
-    return np.concatenate(tags), np.concatenate(entries)
-
-
-def _equal_tags(tags: NDArray[np.uint64], files: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Every two positions that hold the same tag, in ascending order."""
-    if len(tags) >> int(_POSITION_BITS):
+def block(parts: Sequence[Part], files: int, number: int = 0, blocks: int = 1) -> Words:
+    """The sightings in one range of tags, ascending. A few are by chance, as only part of each tag is indexed."""
+    low, high = ((end << 39) // blocks << 25 for end in (number, number + 1))
+    slices = [(row, _between(words, low, high)) for row, words in parts]
+    if sum(len(words) for _, words in slices) > _LOW:
         raise LinkageError("An upload's tags are not evenly spread, so the encoder did not make it. Upload it again.")
-    # Sorting plain words is several times as fast as an argsort, so each word holds part of a tag and its position.
-    words = tags << _POSITION_BITS | np.arange(len(tags), dtype=np.uint64)
+    words = np.concatenate([np.empty(0, np.uint64), *(words for _, words in slices)])
+    entries = words.astype(np.uint32) & _LOW
+    for (row, _), (start, end) in zip(slices, pairwise(np.cumsum([0, *(len(w) for _, w in slices)])), strict=True):
+        entries[start:end] += row << 5
+    words &= ~np.uint64(_LOW)
+    words |= np.arange(len(words), dtype=np.uint32)
     words.sort()
-    position = (np.uint64(1) << _POSITION_BITS) - np.uint64(1)
-    close = np.flatnonzero(words[1:] ^ words[:-1] <= position)
-    found = []
+    close, found = np.flatnonzero(words[1:] ^ words[:-1] <= _LOW), []
     for gap in count(1):
-        found.append((words[close] & position) << np.uint64(32) | words[close + gap] & position)
+        found.append(_sightings(*(entries.take((words.take(at) & _LOW).view(np.int64)) for at in (close, close + gap))))
         close = close[close + gap + 1 < len(words)]
-        close = close[words[close] ^ words[close + gap + 1] <= position]
+        close = close[words.take(close) ^ words.take(close + gap + 1) <= _LOW]
         if not len(close):
             break
         if gap > files * _CHANCE_RUN:
             raise _repeated_tag()
-    pairs = np.sort(np.concatenate(found)).astype(np.int64)
-    first, second = pairs >> 32, pairs & 0xFFFFFFFF
-    equal = tags[first] == tags[second]
-    return first[equal], second[equal]
+    sightings = np.concatenate(found)
+    sightings.sort()
+    return sightings
 
 
-def _clks(
-    files: Sequence[Rows], starts: NDArray[np.int64], records: NDArray[np.int64], slots: NDArray[np.int64]
-) -> NDArray[np.uint64]:
-    clks = np.empty((len(records), files[0]["clks"].shape[2]), np.uint64)
-    for rows, start in zip(files, starts, strict=False):
-        here = np.flatnonzero((records >= start) & (records < start + len(rows)))
-        clks[here] = rows["clks"][records[here] - start, slots[here]]
-    return clks
+def share_of(blocks: Sequence[Words], shard: int, shards: int) -> Words:
+    """One range of first rows, from every block. Each block is a fair sample, so the first shows where to cut."""
+    sample = blocks[0]
+    cuts = [int(sample[len(sample) * n // shards]) >> 37 << 37 if len(sample) else 0 for n in range(1, shards)]
+    low, high = [0, *cuts, 1 << 64][shard : shard + 2]
+    sightings = np.concatenate([_between(words, low, high) for words in blocks])
+    sightings.sort()
+    return sightings
+
+
+def look_up(tags: NDArray[np.uint64], parts: Iterable[Part]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Takes a few rows' tags. Gives each of their entries that may be in the index, and the entry that it met there.
+
+    An entry is its row, then its slot in 5 bits.
+    """
+    found = [(np.empty(0, np.int64), np.empty(0, np.int64))]
+    parts = [*parts]
+    for number, wanted in enumerate(index_parts([tags], *tags.shape)):
+        for row, words in parts:
+            own, at = wanted, np.searchsorted(words, wanted & ~np.uint64(_LOW))
+            for _ in range(_CHANCE_RUN + 1):
+                hits = np.flatnonzero((at < len(words)) & (words.take(at, mode="clip") ^ own <= _LOW))
+                own, at = own[hits], at[hits]
+                entries = (own & _LOW).view(np.int64), (words.take(at) & _LOW).view(np.int64)
+                found.append((entries[0] + (number * PART_ROWS << 5), entries[1] + (row << 5)))
+                at += 1
+            if len(at):
+                raise _repeated_tag()
+    return np.concatenate([own for own, _ in found]), np.concatenate([met for _, met in found])
+
+
+def compare_entries(
+    first: Rows, second: Rows, own: NDArray[np.int64], met: NDArray[np.int64], measure: Measure
+) -> Candidates:
+    """Takes entries of two files, in pairs. The records are numbered through both."""
+    return compare([first, second], np.sort(_sightings(own, met + (len(first) << 5))), measure)
+
+
+def compare(files: Sequence[Rows], sightings: Words, measure: Measure) -> Candidates:
+    starts = np.cumsum([0, *map(len, files)])
+    parts = []
+    for begin in range(0, max(len(sightings), 1), _CHUNK):
+        words = sightings[begin : begin + _CHUNK].view(np.int64)
+        first, second = words >> 37 & MOST_ROWS - 1, words >> 10 & MOST_ROWS - 1
+        first_file, second_file = (np.searchsorted(starts, rows, "right") - 1 for rows in (first, second))
+        tags, clks = _entries(files, first_file, first - starts[first_file], words >> 5 & 31)
+        other_tags, other_clks = _entries(files, second_file, second - starts[second_file], words & 31)
+        real = np.flatnonzero(tags == other_tags)
+        if (first_file == second_file)[real].any():
+            raise _repeated_tag()
+        distances = measure(clks ^ other_clks).take(real, axis=0)
+        parts.append(Candidates.of((first << 32 | second)[real], np.ones(len(real), np.uint8), distances))
+    return Candidates.merge(parts)
+
+
+def compare_shard(files: Sequence[Rows], measure: Measure, shard: int = 0, shards: int = 1) -> Candidates:
+    """All the steps at once, for files in memory."""
+    parts = [
+        (int(start) + number * PART_ROWS, words)
+        for rows, start in zip(files, np.cumsum([0, *map(len, files)]), strict=False)
+        for number, words in enumerate(index_parts([rows["tags"]], *rows["tags"].shape))
+    ]
+    blocks = block_count([*map(len, files)], files[0]["tags"].shape[1])
+    sightings = [block(parts, len(files), number, blocks) for number in range(blocks)]
+    return compare(files, share_of(sightings, shard, shards), measure)
+
+
+def _between(words: Words, low: int, high: int) -> Words:
+    start, end = (len(words) if bound >> 64 else np.searchsorted(words, np.uint64(bound)) for bound in (low, high))
+    return words[start:end]
+
+
+def _sightings(first: NDArray[np.integer], second: NDArray[np.integer]) -> Words:
+    a, b = first.astype(np.uint64), second.astype(np.uint64)
+    return a >> 5 << 37 | b >> 5 << 10 | (a & 31) << 5 | b & 31
+
+
+def _entries(
+    files: Sequence[Rows], file_of: NDArray[np.intp], rows: NDArray[np.int64], slots: NDArray[np.int64]
+) -> tuple[Words, Words]:
+    """The tags and CLKs of these entries."""
+    words = files[0]["clks"].shape[2]
+    tags, clks = np.empty(len(rows), np.uint64), np.empty(len(rows), f"V{8 * words}")
+    numbers = np.flatnonzero(np.bincount(file_of))
+    for number in numbers:
+        here = np.flatnonzero(file_of == number) if len(numbers) > 1 else slice(None)
+        tags[here] = files[number]["tags"][rows[here], slots[here]]
+        clks[here] = files[number]["clks"].view(clks.dtype)[..., 0][rows[here], slots[here]]
+    return tags, clks.view(np.uint64).reshape(-1, words)
 
 
 def _repeated_tag() -> LinkageError:

@@ -2,11 +2,9 @@
 
 import csv
 import json
-import os
 import re
 from collections.abc import Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from io import TextIOWrapper
 from pathlib import Path
@@ -18,25 +16,26 @@ from encoding.encoder.custodian import Custodian
 from encoding.encoder.errors import EncoderError
 from encoding.encoder.extract import Extract
 from encoding.encoder.files import atomic_write
+from encoding.encoder.increments import UnchangedError
 from encoding.encoder.mapping import Mapping
+from encoding.encoder.options import Values
 from encoding.encoder.progress import Progress, silent
-from encoding.encoder.records import Column
+from encoding.encoder.records import Column, Records
 from encoding.encoder.rehearsal import agree
 from encoding.encoder.repeats import seems_to_repeat
 from encoding.encoder.results import read_results
-from encoding.encoder.salted.schema import design_schema
-from encoding.encoder.salted.spectrum import Spectrum
-from encoding.encoder.schema import shared_fields
-from encoding.encoder.translation import as_text, person_ids
-from encoding.encoder.upload_file import verify_upload
+from encoding.encoder.schema import DEFAULT_ENCODING, Schema, design, schema_class, shared_fields
+from encoding.encoder.translation import as_text, id_texts, places
+from encoding.encoder.upload_file import Upload, open_upload
 
-from .. import pipeline
-from ..engine.measures import measure
+from ..engine.measures import measure, summarise
+from ..pipeline import Outcome
+from .batches import MOST_INCREMENTS, growing, steadiness
 from .inputs import about, losses, parties_of, read_extract, read_mappings, read_truth
+from .unit import Unit
 
 REPORT_VERSION = 1
 _CALLS = re.compile(r"[(|!]")  # no formula reaches a function, a program or another file without one of these
-_MOST_THREADS = 4  # each shard in hand takes about half a gigabyte
 
 
 def rehearse(
@@ -46,29 +45,40 @@ def rehearse(
     truth: Path | None = None,
     mappings: Path | None = None,
     repeats: Collection[str] = (),
+    encoding: str = DEFAULT_ENCODING,
+    options: Values | None = None,
+    increments: int = 0,
     seed: int = 0,
     progress: Progress = silent,
 ) -> dict[str, Any]:
     """Writes links.csv and report.json to `out`, and returns the report. The keys come from `seed`."""
     parties = parties_of(files, repeats)
+    schema_class(encoding)
+    if not 0 <= increments <= MOST_INCREMENTS:
+        raise EncoderError(f"The number of increments must be from 0 to {MOST_INCREMENTS}.")
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".rehearsal-", dir=out) as scratch:
         stage = _Stage(Path(scratch), progress)
         extracts = stage.read(files, read_mappings(mappings, parties), repeats)
         records = {party: extract.records for party, extract in zip(parties, extracts, strict=True)}
         true_persons = read_truth(truth, records) if truth else None  # now, so that a bad file is refused at once
-        custodians = stage.agree(parties, extracts, seed)
-        uploads = [stage.upload(*party) for party in zip(custodians, extracts, strict=True)]
-        report, results = stage.link(uploads)
-        persons = stage.translate(custodians, extracts, results, out / "links.csv")
+        with stage.timed("encode"):
+            rounds = [*zip(*(growing(each, increments, seed) for each in records.values()), strict=True)]
+        with stage.timed("agree"):
+            schema = stage.design(parties, extracts, rounds, encoding, options)
+            custodians = agree(parties, schema, seed=seed)
+        outcome = stage.play(custodians, rounds)
+        persons = stage.translate(custodians, extracts, out / "links.csv")
+        with stage.timed("report"):
+            report = summarise(outcome.linkage, outcome.repeated)
 
-    schema = custodians[0].pack.schema
     report = {
         "version": REPORT_VERSION,
-        "encoding": "salted",
+        "encoding": encoding,
         "parties": stage.parties,
         "schema": schema.to_dict(),
         **report,
+        **({"runs": stage.runs} if increments else {}),
         "seconds": {step: round(seconds, 3) for step, seconds in stage.seconds.items()},
     }
     if true_persons is not None:
@@ -84,15 +94,16 @@ def _key(cell: str) -> str:
 
 
 class _Stage:
-    """Holds what the steps share: a scratch folder, the clock, and what is learnt of each party."""
+    """Holds what the steps share: the linkage unit, the clock, and what is learnt of each party."""
 
     def __init__(self, scratch: Path, progress: Progress) -> None:
-        self.scratch, self.progress = scratch, progress
+        self.unit, self.progress = Unit(scratch, progress), progress
+        self.runs: list[dict[str, Any]] = []
         self.seconds: dict[str, float] = {}
         self.parties: dict[str, dict[str, Any]] = {}
 
     @contextmanager
-    def _timed(self, step: str) -> Iterator[None]:
+    def timed(self, step: str) -> Iterator[None]:
         start = perf_counter()
         yield
         self.seconds[step] = self.seconds.get(step, 0) + perf_counter() - start
@@ -103,7 +114,7 @@ class _Stage:
     def read(self, files: Sequence[Path], mappings: Sequence[Mapping], repeats: Collection[str]) -> list[Extract]:
         extracts = []
         for path, mapping in zip(files, mappings, strict=True):
-            with about(path), self._timed("encode"):
+            with about(path), self.timed("encode"):
                 answered = replace(mapping, repeats=path.stem in repeats or bool(mapping.repeats))
                 extracts.append(read_extract(path, answered, self._progress_of(path.stem)))
             extracts[-1].notes.extend(losses(extracts[-1]))
@@ -112,60 +123,70 @@ class _Stage:
             self.parties[path.stem] = {"mapping": extracts[-1].mapping.to_dict(), "notes": extracts[-1].notes}
         return extracts
 
-    def agree(self, parties: Sequence[str], extracts: Sequence[Extract], seed: int) -> list[Custodian]:
-        self.progress("Choosing the rules", 0, 1)
-        with self._timed("agree"):
-            fields = shared_fields(extract.fields for extract in extracts) if len(extracts) > 1 else extracts[0].fields
-            parts = {part for field in fields for part in field.parts}
-            spectra = [Spectrum.of(extract.records, parts) for extract in extracts]
-            population = max(len(extract.records.one_each) for extract in extracts)
-            try:
-                schema = design_schema(fields, population, spectra=spectra)
-            except EncoderError as error:
-                held = (f"{party} has {', '.join(each.fields)}" for party, each in zip(parties, extracts, strict=True))
-                raise EncoderError(f"{error} As mapped, {'; '.join(held)}. Name other columns in --map.") from None
-            return agree(parties, schema, seed=seed)
+    def design(
+        self,
+        parties: Sequence[str],
+        extracts: Sequence[Extract],
+        rounds: Sequence[Sequence[Records]],
+        encoding: str,
+        options: Values | None,
+    ) -> Schema:
+        """As in a real project, from the files as they first are, and the size that they are expected to reach."""
+        self.progress("Designing the schema", 0, 1)
+        fields = shared_fields(extract.fields for extract in extracts) if len(extracts) > 1 else extracts[0].fields
+        population = max(len(records.one_each) for files in rounds for records in files)
+        try:
+            return design(encoding, fields, population, options=options, records=rounds[0])
+        except EncoderError as error:
+            held = (f"{party} has {', '.join(each.fields)}" for party, each in zip(parties, extracts, strict=True))
+            raise EncoderError(f"{error} As mapped, {'; '.join(held)}. Name other columns in --map.") from None
 
-    def upload(self, custodian: Custodian, extract: Extract) -> Path:
-        party = custodian.keys.custodian
-        path = self.scratch / f"{party}.upload"
-        with self._timed("encode"), path.open("wb") as file:
-            receipt = custodian.encode(extract.records, file, progress=self._progress_of(party))
+    def play(self, custodians: Sequence[Custodian], rounds: Sequence[Sequence[Records]]) -> Outcome:
+        """In each round every custodian uploads what is new, and a run follows."""
+        outcomes: list[Outcome] = []
+        for files in rounds:
+            uploads = []
+            for custodian, records in zip(custodians, files, strict=True):
+                with suppress(UnchangedError):
+                    uploads.append(self._upload(custodian, records))
+            start = perf_counter()
+            with self.timed("link"):
+                outcomes = [*outcomes[-1:], self.unit.link()]
+            self.runs.append({"seconds": round(perf_counter() - start, 3), **outcomes[-1].update})
+            if len(outcomes) > 1:
+                self.runs[-1] |= steadiness(outcomes[0], outcomes[1], uploads)
+        return outcomes[-1]
+
+    def _upload(self, custodian: Custodian, records: Records) -> Upload:
+        party, path = custodian.keys.custodian, self.unit.new_path()
+        with self.timed("encode"), path.open("wb") as file:
+            manifest = self.unit.manifest(party)
+            receipt = custodian.encode(
+                records, file, manifest=manifest, accept_losses=True, progress=self._progress_of(party)
+            )
         self.progress(f"Checking the upload: {party}", 0, 1)
-        with self._timed("verify"):
-            verify_upload(path, custodian.received)
+        with self.timed("verify"):
+            self.unit.accept(path, custodian.received)
         self.parties[party] |= {
-            "upload_bytes": path.stat().st_size,
+            "upload_bytes": self.parties[party].get("upload_bytes", 0) + path.stat().st_size,
             "unlinkable": len(receipt.unlinkable),
-            "unlinkable_lines": extract.records.lines[receipt.unlinkable[:100]].tolist(),
+            "unlinkable_lines": records.lines[receipt.unlinkable[:100]].tolist(),
         }
-        return path
+        return open_upload(path)
 
-    def link(self, uploads: Sequence[Path]) -> tuple[dict[str, Any], list[Path]]:
-        results = [path.with_suffix(".results") for path in uploads]
-        with self._timed("link"):
-            shards = [self.scratch / f"{shard}.pairs" for shard in range(pipeline.shard_count(uploads))]
-            self.progress("Comparing", 0, len(shards))
-            with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as workers:
-                steps = workers.map(lambda n: pipeline.compare(uploads, n, len(shards), shards[n]), range(len(shards)))
-                for done, _ in enumerate(steps, 1):
-                    self.progress("Comparing", done, len(shards))
-            self.progress("Classifying and clustering", 0, 1)
-            pairs = self.scratch / "all.pairs"
-            return pipeline.decide(uploads, shards, id_key=bytes(32), results=results, pairs=pairs), results
-
-    def translate(
-        self, custodians: Sequence[Custodian], extracts: Sequence[Extract], results: Sequence[Path], links: Path
-    ) -> list[str]:
+    def translate(self, custodians: Sequence[Custodian], extracts: Sequence[Extract], links: Path) -> list[str]:
         """Writes the links, and returns every record's person id."""
         everyone: list[str] = []
-        with self._timed("translate"), atomic_write(links) as file:
+        with self.timed("translate"), atomic_write(links) as file:
             text = TextIOWrapper(file, "utf-8", newline="")
             writer = csv.writer(text, lineterminator="\n")
             writer.writerow(["party", "record_id", "person_id"])
-            for custodian, extract, path in zip(custodians, extracts, results, strict=True):
+            for custodian, extract in zip(custodians, extracts, strict=True):
                 party, ids = custodian.keys.custodian, extract.records.ids
-                persons = [*person_ids(custodian.keys, read_results(path), ids, self._progress_of(party))]
+                results = read_results(self.unit.results(party))
+                persons = [
+                    *id_texts(results.person_ids[places(custodian.keys, results, ids, self._progress_of(party))])
+                ]
                 writer.writerows(zip([_key(party)] * len(ids), map(_key, ids), persons, strict=True))
                 everyone += persons
             text.detach()

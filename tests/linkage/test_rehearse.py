@@ -62,7 +62,7 @@ def test_a_windows_file_and_a_mapped_one_give_the_same_links(files, tmp_path):
         (["a.csv", "b.csv", "--map", "a.csv"], "must be a JSON file"),
         (["a.csv", "b.csv", "--truth", "a.csv"], "needs the columns"),
         (["a.csv", "b.csv", "--truth", "short.csv"], 'no person for 120 records of "a"'),
-        (["a.csv", "b.csv", "--encoding", "classic"], "cannot write classic"),
+        (["a.csv", "b.csv", "--increments", "-1"], "from 0 to 100"),
     ],
 )
 def test_bad_input_is_refused_with_the_cause_and_earlier_results_stay(files, tmp_path, monkeypatch, arguments, cause):

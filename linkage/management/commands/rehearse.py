@@ -8,6 +8,7 @@ from django.core.management.base import BaseCommand, CommandError
 
 from encoding.encoder.cli.terminal import progress_bar
 from encoding.encoder.errors import EncoderError
+from encoding.encoder.schema import DEFAULT_ENCODING, ENCODINGS
 from linkage.engine import LinkageError
 from linkage.rehearsal import rehearse
 
@@ -21,17 +22,27 @@ class Command(BaseCommand):
         add("files", nargs="+", type=Path, metavar="FILE", help="one for each party, which is named after it")
         add("--out", required=True, type=Path, metavar="DIR", help="the folder to write to")
         add("--truth", type=Path, metavar="FILE", help="party,record_id,entity_id; only adds measured figures")
-        add("--encoding", choices=["salted", "classic"], default="salted", help="only salted is available")
+        add("--encoding", choices=[*ENCODINGS], default=DEFAULT_ENCODING, help="how the records are encoded")
+        add("--option", action="append", default=[], metavar="NAME=VALUE", help="a setting of that encoding")
+        add("--increments", type=int, default=0, metavar="N", help="feed each file as a base of 70%% and N batches")
         add("--repeats", default="", metavar="STEM,STEM", help="the files in which a person may have several records")
         add("--map", type=Path, metavar="FILE", help="a mapping for all the files, or one under each party's name")
 
     def handle(self, *args: Any, files: list[Path], out: Path, truth: Path | None, **options: Any) -> None:
-        if options["encoding"] != "salted":
-            raise CommandError("This version cannot write classic CLKs. Leave out --encoding.")
         repeats = [stem.strip() for stem in options["repeats"].split(",") if stem.strip()]
         try:
             with progress_bar() as progress:
-                report = rehearse(files, out, truth=truth, mappings=options["map"], repeats=repeats, progress=progress)
+                report = rehearse(
+                    files,
+                    out,
+                    truth=truth,
+                    mappings=options["map"],
+                    repeats=repeats,
+                    encoding=options["encoding"],
+                    options=dict(option.partition("=")[::2] for option in options["option"]),
+                    increments=options["increments"],
+                    progress=progress,
+                )
         except (EncoderError, LinkageError) as error:
             raise CommandError(error) from None
         except OSError as error:
@@ -48,6 +59,9 @@ class Command(BaseCommand):
             for note in facts["notes"]:
                 say(f"  {note}")
         say(f"{report['persons']:,} persons; {report['matches']:,} matches and {report['possible']:,} possible ones")
+        if later := report.get("runs", [])[1:]:
+            untouched, changed = (sum(run[key] for run in later) for key in ("untouched", "untouched_changed_id"))
+            say(f"Over {len(later)} increments, an untouched person's id changed {changed:,} times in {untouched:,}")
         for note in report["notes"]:
             say(note)
         say("Estimated: precision {precision:.4f}, recall {recall:.4f}".format_map(report["estimated"]))

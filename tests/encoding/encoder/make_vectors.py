@@ -35,8 +35,8 @@ def main():
         data.write_text("\n".join(DATA_FILE), "utf-8")
         with upload.open("wb") as file:
             receipt = custodian.encode(load_extract(data, schema.fields).records, file)
-        names = np.array(open_upload(upload).rows["pseudonym"])
-        write_results(results, receipt.header, names, np.arange(names.size, dtype=np.uint8).reshape(names.shape))
+        names = open_upload(upload).pseudonyms
+        write_results(results, receipt.header, names, np.arange(names.nbytes, dtype=np.uint8).view(names.dtype))
         inputs = {
             "passphrase": PASSPHRASE,
             "key_file": KeyFile.lock(custodian.keys, PASSPHRASE, iterations=1_000).to_dict(),

@@ -79,18 +79,18 @@ def test_a_seeded_rehearsal_repeats_itself():
 
 
 def test_custodians_share_tags_but_not_pseudonyms(relay, good, stored):
-    ours, theirs = (open_upload(stored(data)).rows for data in (good, encoded(relay.custodian("registry"))))
-    assert np.isin(ours["tags"], theirs["tags"]).any(axis=1).all()
-    assert not {*map(bytes, ours["pseudonym"])} & {*map(bytes, theirs["pseudonym"])}
+    ours, theirs = (open_upload(stored(data)) for data in (good, encoded(relay.custodian("registry"))))
+    assert np.isin(ours.rows["tags"], theirs.rows["tags"]).any(axis=1).all()
+    assert not np.isin(ours.pseudonyms, theirs.pseudonyms).any()
 
 
 def test_a_new_epoch_keeps_the_pseudonyms_and_no_tag(stored):
     relay = Relay().agree()
-    before = open_upload(stored(encoded(relay.custodian("clinic")))).rows
+    before = open_upload(stored(encoded(relay.custodian("clinic"))))
     relay.new_epoch()
-    after = open_upload(stored(encoded(relay.agree().custodian("clinic")))).rows
-    assert (before["pseudonym"] == after["pseudonym"]).all()
-    assert not np.isin(before["tags"], after["tags"]).any()
+    after = open_upload(stored(encoded(relay.agree().custodian("clinic"))))
+    assert (before.pseudonyms == after.pseudonyms).all()
+    assert not np.isin(before.rows["tags"], after.rows["tags"]).any()
 
 
 @given(data=st.data())
@@ -133,12 +133,13 @@ def test_each_mismatch_has_its_own_cause_and_names_the_custodian(relay, good, re
 
 def test_a_custodian_cannot_sign_for_another_or_repeat_a_record(relay, good, stored, refusal):
     upload = open_upload(stored(good))
-    for signer, rows, cause in [
-        ("registry", upload.rows, Cause.WRONG_SIGNATURE),
-        ("clinic", upload.rows[[0, *range(39)]], Cause.MALFORMED),
+    names, *rest = (table.read() for table in upload.tables.values())
+    for signer, pseudonyms, cause in [
+        ("registry", names, Cause.WRONG_SIGNATURE),
+        ("clinic", names[[0, *range(39)]], Cause.MALFORMED),
     ]:
         file = io.BytesIO()
-        write_upload(file, upload.header, [rows, upload.decoys], relay.keys[signer].sign)
+        write_upload(file, upload.header, [pseudonyms, *rest], relay.keys[signer].sign)
         assert refusal(file.getvalue()).cause == cause
 
 

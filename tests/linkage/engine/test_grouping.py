@@ -8,10 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkage.engine.clustering import cluster
-from linkage.engine.linking import Linkage, Verdict
+from linkage.engine.linking import Linkage, Verdict, group
 from linkage.engine.measures import measure
-from linkage.engine.pairs import Candidates
+from linkage.engine.pairs import Candidates, Decided
 from linkage.engine.rivals import Rivals
 
 A1, A2, B1, B2, C1, C2 = range(6)
@@ -24,7 +23,8 @@ def grouped(scores, files=4, forbidden=()):
     keys = np.array([a << 32 | b for a, b in pairs], np.int64)
     candidates = Candidates(np.ones(len(keys), np.uint8), np.zeros((len(keys), 0), np.int8), keys)
     probabilities = np.array([scores[pair] for pair in pairs])
-    persons = cluster(candidates, probabilities, np.array([pair in forbidden for pair in pairs], bool), [2] * files)
+    vetoes = np.array([pair in forbidden for pair in pairs], bool)
+    persons = group(candidates, probabilities, vetoes, [2] * files, Decided.none())
     return Linkage([2] * files, [], candidates, candidates, probabilities, persons)
 
 
