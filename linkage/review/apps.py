@@ -7,6 +7,6 @@ class ReviewConfig(AppConfig):
     def ready(self) -> None:
         from projects.actions import custodians_changed
 
-        from .work import follow_custodians
+        from .actions.erasure import follow_custodians
 
         custodians_changed.connect(follow_custodians)

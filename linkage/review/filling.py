@@ -1,7 +1,5 @@
 """Bringing a project's pairs into line with a run. Ids, answers and leases last, so reviewers work on meanwhile."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,10 +11,12 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from linkage.models import Run
+from linkage.pipeline import Outcome
 from projects.models import Project
 
 from . import neighbours, ranking, sampling
 from .actions import oversight
+from .actions.erasure import drop
 from .evidence import shown
 from .models import Answer, Draw, Lease, Pair, Queue, Record, Sample, Verdict
 
@@ -39,16 +39,6 @@ def _locked(project: Project) -> Iterator[None]:
         yield
 
 
-def drop(project: Project, pairs: QuerySet[Pair]) -> None:
-    """With their answers. What their decisions implied is open again."""
-    with _locked(project):
-        oversight.enter_all(project)
-        decided = [record for pair in pairs.filter(state=Pair.State.DECIDED) for record in pair.records]
-        pairs.delete()
-        for records in _batches(decided):
-            neighbours.settle(records)
-
-
 def drop_withdrawn(project: Project, outcome: Outcome) -> None:
     ends = _ends(project.pairs.all())
     rows = _rows([record for records in ends.values() for record in records], outcome)
@@ -68,7 +58,7 @@ def _rows(records: Sequence[Record], outcome: Outcome) -> dict[Record, int]:
         names[custodian].append(pseudonym)
     rows = {}
     for custodian, own in names.items():
-        found = outcome.rows_of(str(custodian), np.frombuffer(b"".join(own), np.uint8).reshape(-1, 16))
+        found = outcome.rows_of(str(custodian), own)
         rows |= {(custodian, pseudonym): row for pseudonym, row in zip(own, found.tolist(), strict=True)}
     return rows
 
@@ -108,6 +98,9 @@ def fill(run: Run, outcome: Outcome) -> None:
             Pair.objects.filter(pk__in=[pk for pk, ends in some if ends not in compared]).update(evidence=None)
             neighbours.settle(record for _, ends in some for record in ends)
     with _locked(project):
+        for each in outcome.contradictions:
+            ends = (UUID(each.first[0]), each.first[1]), (UUID(each.second[0]), each.second[1])
+            Pair.objects.filter(**_key(ends), same=each.same, concern="").update(concern=Pair.Concern.PASSED_OVER)
         _keep_sample(run, drawn, [names[place] for place in drawn.pairs.tolist()])
         _keep_work_in_hand(project)
         Queue.objects.update_or_create(project=project, defaults={"run": run, "left_out": len(ranked) - len(queued)})
@@ -118,7 +111,7 @@ def _names(places: ranking.Numbers, outcome: Outcome) -> Iterator[_Ends]:
     custodians = [UUID(custodian) for custodian in outcome.custodians]
     pairs = outcome.linkage.candidates.take(places)
     rows = np.column_stack([pairs.first, pairs.second])
-    for ends, files in zip(rows, (np.searchsorted(outcome.starts, rows, side="right") - 1).tolist(), strict=True):
+    for ends, files in zip(rows, outcome.file_of(rows).tolist(), strict=True):
         names = (name.tobytes() for name in outcome.pseudonyms[ends])
         first, second = sorted(zip((custodians[file] for file in files), names, strict=True))
         yield first, second

@@ -54,6 +54,7 @@ class Pair(Entity):
     class Concern(models.TextChoices):
         CONTRADICTION = "contradiction"
         CHANGED = "changed"  # the evidence has turned against the decision
+        PASSED_OVER = "passed_over"  # by the last run, as a custodian's file now groups its records in another way
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="pairs", db_index=False)
     # The lower record comes first.

@@ -50,7 +50,7 @@ class Progress:
     @cached_property
     def counts(self) -> Counter[str]:
         """By state. Pairs that are only there to be shown as rivals do not count."""
-        states = self.pairs.filter(rank__gte=0).values_list("state").annotate(Count("*"))
+        states = self.pairs.filter(rank__gte=0).values_list("state").annotate(pairs=Count("*"))
         return Counter(dict(states)) | Counter({Pair.State.DECIDED.value: self.pairs.decided().count()})
 
     @property

@@ -1,39 +1,32 @@
 """What runs and reports ask of the review."""
 
-from __future__ import annotations
-
 from collections import Counter
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
-from linkage.engine.linking import DOUBTFUL
+from linkage.engine.linking import DOUBTFUL, LIKELY
 from linkage.models import Run
-from projects.actions import current_custodians
+from linkage.pipeline import Decision, Outcome
 from projects.models import Membership, Project
 from projects.models.setups import Doubtful, Review
 
 from . import filling
-from .actions import hand_back, leases, oversight, tally
+from .actions import hand_back, leases, tally
 from .models import REFERRALS, VOTES, Answer, Pair, Queue, Sample
-
-EVEN_ODDS = 0.5
 
 
 @transaction.atomic
 def decisions(project: Project) -> list[Decision]:
-    """They bind even if the set-up no longer has review. No run uses one that the audit trail lacks."""
-    from linkage.pipeline import Decision
-
+    """Oldest first. They bind even if the set-up no longer has review. No run uses one that the audit trail lacks."""
     project.lock()
     setup = project.setups.latest()
     if setup.review == Review.SINGLE:  # it may have been double
         for pair in project.pairs.filter(state=Pair.State.OPEN, answers__verdict__in=VOTES):
             tally.restate(pair, setup)
-    oversight.enter_all(project)
-    decided = project.pairs.decided().order_by(*Pair.KEY[:2]).values_list(*Pair.KEY, "same")
+    tally.enter_all(project)
+    decided = project.pairs.decided().order_by("changed_at", "pk").values_list(*Pair.KEY, "same")
     return [
         Decision((str(one), first.bytes), (str(other), second.bytes), same)
         for first, second, one, other, same in decided
@@ -46,7 +39,7 @@ def doubtful(project: Project) -> float:
     if rule == Doubtful.SURE:
         return DOUBTFUL[1]
     queue = Queue.objects.filter(project=project).first() if rule == Doubtful.CHOSEN else None
-    return queue.threshold if queue and queue.threshold else EVEN_ODDS
+    return queue.threshold if queue and queue.threshold else LIKELY
 
 
 def fill_queue(run: Run, outcome: Outcome) -> None:
@@ -81,12 +74,6 @@ def sweep() -> None:
     for project in Project.objects.filter(pk__in=concerned):
         with transaction.atomic():
             project.lock()
-            oversight.enter_all(project)
+            tally.enter_all(project)
             for user, pair in orphans.filter(project=project).values_list("user", "pair"):
                 hand_back(project, user, [pair])
-
-
-def follow_custodians(*, by: Membership, **signal: Any) -> None:
-    """A custodian that leaves takes its pairs with it."""
-    staying = current_custodians(by.project)
-    filling.drop(by.project, by.project.pairs.exclude(first_custodian__in=staying, second_custodian__in=staying))

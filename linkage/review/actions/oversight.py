@@ -35,7 +35,7 @@ def rule_on_pair(pair_id: UUID, same: bool | None, *, by: Membership) -> None:
     if same is None:
         if not pair.evidence:
             raise RefusedError("These records are no longer compared, so reviewers would have nothing to go on.")
-        enter_all(by.project)
+        tally.enter_all(by.project)
         pair.answers.all().delete()
         pair.rank = 0
         audit.record("review.reopened", by, pair=pair.pk.hex[:8])
@@ -45,13 +45,6 @@ def rule_on_pair(pair_id: UUID, same: bool | None, *, by: Membership) -> None:
         pair.answers.create(project=by.project, user=by.user, verdict=verdict, final=True, in_trail=True)
         audit.record("review.ruled", by, pair=pair.pk.hex[:8], verdict=verdict.value)
     tally.restate(pair, setup)
-
-
-def enter_all(project: Project) -> None:
-    """Brings the audit trail up to date. The caller holds the project's lock."""
-    answers = project.answers.filter(in_trail__in=[False])
-    for user in set(answers.values_list("user", flat=True)):
-        tally.enter(answers.filter(user=user), project)
 
 
 def latest_sample(project: Project) -> Sample | None:

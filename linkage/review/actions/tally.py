@@ -51,3 +51,10 @@ def enter(answers: QuerySet[Answer], by: Membership | Project) -> None:
         since = given[0].at.isoformat(timespec="seconds")
         audit.record("review.answered", by, reviewer=given[0].user.email, since=since, **counts)
         answers.update(in_trail=True)
+
+
+def enter_all(project: Project) -> None:
+    """Brings the audit trail up to date."""
+    answers = project.answers.filter(in_trail__in=[False])
+    for user in set(answers.values_list("user", flat=True)):
+        enter(answers.filter(user=user), project)

@@ -48,7 +48,13 @@ class Migration(migrations.Migration):
                 (
                     "concern",
                     models.CharField(
-                        blank=True, choices=[("contradiction", "Contradiction"), ("changed", "Changed")], max_length=20
+                        blank=True,
+                        choices=[
+                            ("contradiction", "Contradiction"),
+                            ("changed", "Changed"),
+                            ("passed_over", "Passed Over"),
+                        ],
+                        max_length=20,
                     ),
                 ),
                 (
