@@ -68,7 +68,7 @@ def _estimate(linkage: Linkage, files: Sequence[Repeated]) -> dict[str, float]:
     right, real = right * scale, (right + missed) * scale
     for file, pairs in zip(files, own, strict=True):
         right, real = right + pairs * file.precision, real + pairs * file.precision / file.recall
-    return {"precision": _ratio(right, everything), "recall": _ratio(right, real)}
+    return {"precision": ratio(right, everything), "recall": ratio(right, real)}
 
 
 def _across_files(linkage: Linkage) -> tuple[int, float, float]:
@@ -93,29 +93,41 @@ def measure(persons: NDArray[np.integer], truth: NDArray[np.integer]) -> dict[st
     found, real = _pairs(persons), _pairs(truth)
     right = _pairs(persons.astype(np.int64) << 32 | truth)
     return {
-        "precision": _ratio(right, found),
-        "recall": _ratio(right, real),
-        "f1": _ratio(2 * right, found + real),
+        "precision": ratio(right, found),
+        "recall": ratio(right, real),
+        "f1": ratio(2 * right, found + real),
         "false_links": found - right,
         "missed_links": real - right,
     }
 
 
+def blocking_measures(possible: int, candidates: int, matches: float, matches_compared: float) -> dict[str, float]:
+    return {
+        "reduction_ratio": 1 - candidates / possible,
+        "pairs_completeness": ratio(matches_compared, matches),
+        "pairs_quality": ratio(matches_compared, candidates),
+    }
+
+
 def _pairs(labels: NDArray[np.integer]) -> int:
-    counts = np.unique(labels, return_counts=True)[1]
-    return int((counts * (counts - 1) // 2).sum())
+    return pairs_in(np.unique(labels, return_counts=True)[1])
 
 
-def _ratio(part: float, whole: float) -> float:
+def pairs_in(sizes: NDArray[Any]) -> int:
+    """How many pairs lie within groups of these sizes."""
+    return int((sizes * (sizes - 1) // 2).sum())
+
+
+def ratio(part: float, whole: float) -> float:
     """With nothing to get wrong, nothing is wrong."""
-    return round(part / whole, 6) if whole else 1.0
+    return round(float(part / whole), 6) if whole else 1.0
 
 
 def _agreement(linkage: Linkage) -> list[dict[str, Any]]:
     """By field: the share of linked pairs that agree, of those in which both records have it."""
     distances = linkage.candidates.distances[linkage.linked]
     return [
-        {"name": name, "agreement": _ratio(int(same), int(held)) if held else None}
+        {"name": name, "agreement": ratio(int(same), int(held)) if held else None}
         for name, same, held in zip(linkage.fields, (distances == 0).sum(0), (distances >= 0).sum(0), strict=True)
     ]
 

@@ -8,6 +8,9 @@ non-matches at another *level*, one for households and one for the rest:
 
 The chance that a pattern shares a tag at all is the same above and below the line, so blocking cancels out. The left
 side is observed, and fitting it as a logistic model, by Fisher scoring under Gaussian priors, gives the right side.
+
+Reviewed pairs add the likelihood of their decisions, given their patterns. It is conditional, so it does not matter
+that the doubtful patterns were the ones chosen for review.
 """
 
 from collections.abc import Sequence
@@ -41,6 +44,16 @@ class Census:
 
     matches: float
     unmatched: float  # pairs of two records that have no partner
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Reviewed pairs, each as its pattern and its weight for and against a match."""
+
+    patterns: Patterns
+    same: Floats
+    different: Floats
+    offsets: Floats  # what the pair's files and rivals add to its log odds
 
 
 class Model:
@@ -84,10 +97,14 @@ class Model:
     def scorer(self, census: Census) -> "Scorer":
         return self._state(self._standard, census)
 
-    def fit(self, patterns: Patterns, candidates: Floats, decoys: Floats, census: Census) -> None:
+    def fit(
+        self, patterns: Patterns, candidates: Floats, decoys: Floats, census: Census, labels: Labels | None = None
+    ) -> None:
         """Takes how many candidates and decoys have each pattern, and goes on from the last fit."""
         usual_gaps = (candidates[:, None] * (patterns[:, :-1] == GAP)).sum(axis=0) / max(candidates.sum(), 1)
-        data = _Data(patterns, candidates, decoys, usual_gaps)
+        data = _Data(patterns, candidates, decoys, np.zeros(len(patterns)), usual_gaps).chunks()
+        if labels:
+            data += _Data(labels.patterns, labels.same, labels.different, labels.offsets, None).chunks()
         loss = self._loss(self._standard, data, census)
         for _ in range(_MOST_STEPS):
             # On a busy machine BLAS's threads wait for each other, and take many times as long as one alone.
@@ -117,21 +134,21 @@ class Model:
             moved["gaps"],
         )
 
-    def _loss(self, standard: Floats, data: "_Data", census: Census) -> float:
+    def _loss(self, standard: Floats, data: list["_Data"], census: Census) -> float:
         state, total = self._state(standard, census), standard @ standard / 2
-        for chunk in data.chunks():
+        for chunk in data:
             ratio = state.log_ratio(chunk)[0]
-            total += ((chunk.candidates + chunk.decoys) * np.logaddexp(0, ratio) - chunk.candidates * ratio).sum()
+            total += ((chunk.above + chunk.below) * np.logaddexp(0, ratio) - chunk.above * ratio).sum()
         return float(total)
 
-    def _step(self, data: "_Data", census: Census) -> Floats:
+    def _step(self, data: list["_Data"], census: Census) -> Floats:
         state, size = self._state(self._standard, census), len(self._standard)
         gradient, information = np.zeros(size), np.zeros((size, size))
-        for chunk in data.chunks():
+        for chunk in data:
             ratio, slopes = state.slopes(chunk)
             jacobian = np.concatenate([slopes[name].reshape(len(ratio), -1) for name in self._blocks], axis=1)
-            chance, pairs = (1 + np.tanh(ratio / 2)) / 2, chunk.candidates + chunk.decoys
-            gradient += (pairs * chance - chunk.candidates) @ jacobian
+            chance, pairs = (1 + np.tanh(ratio / 2)) / 2, chunk.above + chunk.below
+            gradient += (pairs * chance - chunk.above) @ jacobian
             jacobian *= np.sqrt(pairs * chance * (1 - chance))[:, None]
             information += jacobian.T @ jacobian
         curvature = self._root.T @ information @ self._root + np.eye(size)
@@ -140,18 +157,24 @@ class Model:
 
 @dataclass(frozen=True)
 class _Data:
+    """The two sides of a ratio, by pattern: candidates and decoys, or else decisions for and against."""
+
     patterns: Patterns
-    candidates: Floats
-    decoys: Floats
-    usual_gaps: Floats
+    above: Floats
+    below: Floats
+    offsets: Floats
+    usual_gaps: Floats | None  # None for decisions
 
     @property
     def gaps(self) -> Floats:
-        return np.asarray((self.patterns[:, :-1] == GAP) - self.usual_gaps)
+        gaps = self.patterns[:, :-1] == GAP
+        return np.zeros(gaps.shape) if self.usual_gaps is None else np.asarray(gaps - self.usual_gaps)
 
     def chunks(self) -> list["_Data"]:
         cuts = [slice(first, first + _CHUNK) for first in range(0, len(self.patterns), _CHUNK)]
-        return [_Data(self.patterns[cut], self.candidates[cut], self.decoys[cut], self.usual_gaps) for cut in cuts]
+        return [
+            _Data(self.patterns[at], self.above[at], self.below[at], self.offsets[at], self.usual_gaps) for at in cuts
+        ]
 
 
 @dataclass(frozen=True)
@@ -168,6 +191,13 @@ class Scorer:
     @property
     def factors(self) -> Floats:
         return 1 - self.same + self.same * self.ratios
+
+    @property
+    def weights(self) -> Floats:
+        """By field, in bits: what equal and unrelated values say for a match against strangers."""
+        matching = _mix(self.shares[:_FIRST_NON_MATCH, None])[1][:, :, None]
+        ends = self.factors[:, :, [0, -1]]
+        return np.asarray(np.log2((matching * ends[:_FIRST_NON_MATCH]).sum(axis=0) / ends[_FIRST_NON_MATCH]))
 
     def scores(self, patterns: Patterns) -> Floats:
         """By kind and pattern. A gap adds nothing."""
@@ -187,18 +217,24 @@ class Scorer:
         return odds
 
     def log_ratio(self, data: _Data) -> tuple[Floats, Floats, Floats]:
-        """ln(candidates / decoys) for each pattern, and each kind's part of the two."""
+        """ln(above / below) for each pattern, and its derivatives by each kind's score and by each kind's level."""
         scores = self.scores(data.patterns)
-        candidates, of_candidates = _mix(self.across(scores))
-        decoys, of_decoys = _mix(scores[_FIRST_NON_MATCH:])
-        return candidates - decoys + (data.gaps * self.gaps).sum(axis=1), of_candidates, of_decoys
+        across, by_kind = self.across(scores), np.zeros_like(scores)
+        if data.usual_gaps is None:
+            above, by_kind[:_FIRST_NON_MATCH] = _mix(across[:_FIRST_NON_MATCH])
+            below, parts = _mix(across[_FIRST_NON_MATCH:])
+            by_level = -parts
+        else:
+            above, by_kind[:] = _mix(across)
+            below, parts = _mix(scores[_FIRST_NON_MATCH:])
+            by_level = by_kind[_FIRST_NON_MATCH:].copy()
+        by_kind[_FIRST_NON_MATCH:] -= parts
+        return above - below + data.offsets + (data.gaps * self.gaps).sum(axis=1), by_kind.T.copy(), by_level.T
 
     def slopes(self, data: _Data) -> tuple[Floats, dict[str, Floats]]:
         """The log ratio, and its derivatives by pattern for each block of parameters."""
-        ratio, of_candidates, of_decoys = self.log_ratio(data)
+        ratio, by_kind, by_level = self.log_ratio(data)
         patterns, groups = data.patterns, np.eye(2)[_HOUSEHOLD]
-        by_kind = of_candidates.T.copy()
-        by_kind[:, _FIRST_NON_MATCH:] -= of_decoys.T
         by_weight = _look_up(self.same * self.ratios / self.factors, patterns) @ by_kind[:, :, None]
         by_same = _look_up((self.ratios - 1) * self.same * (1 - self.same) / self.factors, patterns)
         by_tags = by_kind[:, _FIRST_NON_MATCH:] @ groups
@@ -207,7 +243,7 @@ class Scorer:
             "tags": by_tags[:, :, None] * (patterns[:, -1, None, None] == np.arange(len(TAG_EDGES))),
             "same": by_same.transpose(0, 2, 1) * by_kind[:, :, None],
             "shares": by_kind,
-            "levels": of_candidates[_FIRST_NON_MATCH:].T @ groups,
+            "levels": by_level @ groups,
             "gaps": data.gaps,
         }
 

@@ -11,11 +11,10 @@ from ..records import Column, Persons, Records
 from ..salted.filters import filters_of
 from ..salted.rows import Rows
 from .consensus import consensus
+from .estimates import estimate
 from .likeness import GAP, UNLIKE, compare
 from .pairs import candidate_pairs
-from .scoring import log_odds
-
-_WEAKEST, _STRONGEST = -2, 12  # log odds; no one pair outweighs many
+from .scoring import STRONGEST, WEAKEST, chance, log_odds
 
 
 def find_persons(records: Records, progress: Progress = silent) -> Persons:
@@ -30,20 +29,17 @@ def find_persons(records: Records, progress: Progress = silent) -> Persons:
     fields = compare(filters_of(parts), rows, pairs)
     between = pairs[0] != pairs[1]
     odds = log_odds(fields, len(rows), np.where(between, 1, copies[pairs[0]] - 1)).astype(np.float64)
-    evidence = odds.clip(_WEAKEST, _STRONGEST)
-    chances = (1 + np.tanh(odds / 2)) / 2
+    evidence = odds.clip(WEAKEST, STRONGEST)
     if identifier := fields.get(Part.IDENTIFIER):
         steps = identifier.steps
-        evidence[forbidden_by_identifier(steps != GAP, (steps >= UNLIKE - 1) & (steps != GAP), chances)] = -np.inf
+        evidence[forbidden_by_identifier(steps != GAP, (steps >= UNLIKE - 1) & (steps != GAP), chance(odds))] = -np.inf
 
     groups = merge(len(rows), pairs[0, between], pairs[1, between], evidence[between])
     too_thin = pairs[0, ~between & (evidence <= 0)]
     persons = np.where(np.isin(row_of_record, too_thin), len(rows) + np.arange(len(records)), groups[row_of_record])
     persons = np.unique(persons, return_inverse=True)[1].astype(np.int32)
 
-    joined = (groups[pairs[0]] == groups[pairs[1]]) & (between | (evidence > 0))
-    right = float(chances[joined].sum())
-    precision, recall = ((right + 1) / (whole + 1) for whole in (int(joined.sum()), float(chances.sum())))
+    precision, recall = estimate(persons, row_of_record, pairs, np.where(evidence == -np.inf, evidence, odds))
     return Persons(persons, consensus(records, persons, row_of_record), round(precision, 4), round(recall, 4))
 
 

@@ -16,6 +16,12 @@ _USUAL_STEPS = np.array([85, 4, 4, 2, 2, 3])  # between two recordings of one va
 _ROUNDS, _MOST_PAIRS_TO_FIT, _CHUNK = 12, 60_000, 1 << 16
 _SURE = 0.999
 
+WEAKEST, STRONGEST = -2, 12  # log odds; in a group, no one pair outweighs many
+
+
+def chance(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
+    return (1 + np.tanh(log_odds / 2)) / 2
+
 
 def log_odds(fields: dict[str, Likeness], rows: int, copies: NDArray[np.intp]) -> Floats:
     """`copies` gives, by pair, how many pairs of records it stands for."""

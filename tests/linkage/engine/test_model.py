@@ -21,9 +21,10 @@ def test_every_filter_has_prior_weights_that_fall_with_distance():
     assert (np.diff(weight_table([*WEIGHTS])) <= 0).all()
 
 
-def test_the_slopes_are_those_of_the_log_ratio():
+@pytest.mark.parametrize("usual_gaps", [np.full(len(FIELDS), 0.1), None], ids=["decoys", "decisions"])
+def test_the_slopes_are_those_of_the_log_ratio(usual_gaps):
     fitted, random = model.Model(FIELDS, [1000, 1000]), np.random.default_rng(1)
-    data = model._Data(random_patterns(50), np.ones(50), np.ones(50), np.full(len(FIELDS), 0.1))
+    data = model._Data(random_patterns(50), np.ones(50), np.ones(50), np.ones(50), usual_gaps)
     at, direction = random.normal(size=(2, len(fitted._root)))
     slopes = fitted._state(at, CENSUS).slopes(data)[1]
     jacobian = np.concatenate([slopes[name].reshape(50, -1) for name in fitted._blocks], axis=1)

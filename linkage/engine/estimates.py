@@ -1,0 +1,80 @@
+"""A linkage's false and missed links, estimated with no truth. A link is a pair of records of one person."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from .linking import Linkage
+from .measures import Repeated, pairs_in
+from .stakes import Stakes
+from .uncertain import Count
+from .unseen import steps_of_scores, unseen
+
+# How far each estimate strays in large sets, as a share of itself.
+_FALSE_ERROR, _PASSED_OVER_ERROR, _REPEATS_ERROR = 0.25, 0.4, 0.5
+_SCORES_ERROR = 1.0  # whole-record scores say little about the pairs that blocking lost
+
+
+@dataclass(frozen=True)
+class Errors:
+    links: int
+    links_across: int  # those between files
+    made: Stakes
+    declined: Stakes
+    false_across: Count
+    passed_over: Count  # true pairs that were compared, and not linked
+    never_compared: Count
+    false_within: Count  # these two are the encoders', in files with repeats
+    missed_within: Count
+
+    @classmethod
+    def of(cls, linkage: Linkage, files: Sequence[Repeated]) -> Self:
+        records = np.concatenate([file.records for file in files])
+        made, declined = Stakes.of(linkage, records)
+        false_within = missed_within = Count(0, 0)
+        for file in files:
+            links = pairs_in(file.records)
+            at_once = 2 * links / max(file.records[file.records > 1].sum(), 1)  # one stray record spoils so many
+            false, missed = links * (1 - file.precision), links * file.precision * (1 / file.recall - 1)
+            false_within += Count.of(false, false * at_once, _REPEATS_ERROR)
+            missed_within += Count.of(missed, missed * at_once, _REPEATS_ERROR)
+        passed_over = Count.of(float(declined.right.sum()), declined.variance, _PASSED_OVER_ERROR)
+        links = pairs_in(np.bincount(linkage.persons, records))
+        return cls(
+            links,
+            links - pairs_in(records),
+            made,
+            declined,
+            Count.of(float(made.wrong.sum()), made.variance, _FALSE_ERROR),
+            passed_over,
+            _never_compared(linkage, made, declined),
+            false_within,
+            missed_within,
+        )
+
+    @property
+    def false(self) -> Count:
+        return self.false_across + self.false_within
+
+    @property
+    def missed(self) -> Count:
+        return self.passed_over + self.never_compared + self.missed_within
+
+
+def _never_compared(linkage: Linkage, made: Stakes, declined: Stakes) -> Count:
+    """The true pairs whose persons have no candidate between them. One that a third file joins is not lost."""
+    strengths, matches = np.append(made.strengths, declined.strengths), np.append(made.right, declined.right)
+    separate = float(made.chances.sum() + declined.chances.sum())
+    if linkage.candidates.scores is None:
+        count = unseen(strengths, matches, separate)
+    else:
+        count = unseen(steps_of_scores(strengths), matches, separate)
+        count = Count.of(count.expected, count.variance, _SCORES_ERROR)
+    # Where nearly every row of a file has its partners, few can be missing, whatever the curve says.
+    sizes = np.sort(linkage.sizes)
+    most = float((sizes * np.arange(len(sizes))[::-1]).sum()) - pairs_in(np.bincount(linkage.persons))
+    room = max(most * made.pairs.mean() + made.wrong.sum() - declined.right.sum(), 0) if len(made.pairs) else most
+    shrink = min(room / count.expected, 1) if count.expected else 1
+    return Count(count.expected * shrink, count.variance * shrink**2)
