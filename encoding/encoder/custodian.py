@@ -6,44 +6,28 @@ custodian.confirm(words)             # once there is a `safety_code`; then keep 
 custodian.encode(records, file)      # later with `manifest=`, to send only what has changed
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, cast
 
-import numpy as np
 from mnemonic import Mnemonic
-from numpy.typing import NDArray
 
 from . import crypto
 from .container import Sink
 from .documents import statement
+from .draft import Draft, Receipt
 from .errors import EncoderError
-from .increments import Delta, Digests, Roll, UnchangedError
+from .increments import ConsentError
 from .keyfile import Agreed, Keys, subkey
 from .manifest import Manifest
 from .pack import Card, Confirmation, Deal, Pack, Reply
 from .progress import Progress, silent
-from .pseudonyms import pseudonyms
 from .records import Records
 from .repeats import find_persons
-from .upload_file import Changes, Increment, Repeats, UploadHeader, without_pseudonyms, write_upload
 from .weakening import weakenings
 
+__all__ = ["Custodian", "Receipt"]
+
 _DO_NOT_USE = "Do not use it. Tell the coordinator and the other custodians."
-# Decoys are sent again once this share of the rows has changed. With every increment, the difference between two tables
-# would tie a decoy to the few records that came with it.
-_DECOYS_LAG = 0.02
-
-
-@dataclass(frozen=True)
-class Receipt:
-    header: UploadHeader
-    checksum: str
-    unlinkable: NDArray[np.integer]  # indexes of the records too thin to link
-
-    @property
-    def changes(self) -> Changes | None:
-        return self.header.increment.changes if self.header.increment else None
 
 
 class Custodian:
@@ -104,76 +88,43 @@ class Custodian:
             self._refuse_weaker()
             raise EncoderError("Compare the safety code with the other custodians, and confirm it, before you encode.")
 
-    def encode(
+    def encode(self, records: Records, sink: Sink, *, accept_losses: bool = False, **options: Any) -> Receipt:
+        """Prepares an upload and writes it. One with a warning raises ConsentError, unless `accept_losses`."""
+        draft = self.prepare(records, **options)
+        if draft.warning and not accept_losses:
+            raise ConsentError(draft.warning)
+        return draft.write(sink)
+
+    def prepare(
         self,
         records: Records,
-        sink: Sink,
         *,
         manifest: Manifest | None = None,
-        accept_losses: bool = False,
         number: int | None = None,
         fingerprint: bytes = b"",
         progress: Progress = silent,
-    ) -> Receipt:
-        """Streams the upload file: with the site's manifest, an increment. It takes the next number unless given one.
-
-        Before it writes anything it may raise UnchangedError, or ConsentError unless `accept_losses`.
-        """
+    ) -> Draft:
+        """The next upload: with the site's manifest, an increment. Raises UnchangedError if that would be empty."""
         self.check_can_encode()
         if not len(records):
             raise EncoderError("The data file has no records.")
-        pack, key_check = self.pack, cast(Deal, self.pack.deal).key_check
-        own_key = self.keys.derive("encoding", pack.terms, key_check)
+        pack = self.pack
+        own_key = self.keys.derive("encoding", pack.terms, cast(Deal, pack.deal).key_check)
         if manifest:
             self._check_manifest(manifest, own_key)
         if len(pack.members) == 1 and not records.persons:  # such a project exists to find the repeats
             records = replace(records, persons=find_persons(records, progress))
-        roll = Roll.of(records, pseudonyms(self.keys.pseudonym_key, records.ids, progress))
-        encoding = pack.schema.encode(
-            records.one_each,
+        return Draft(
+            self.keys,
+            pack,
+            records,
             shared_key=subkey(cast(bytes, self._secret), "encoding", pack.terms),
             own_key=own_key,
-            pseudonyms=roll.by_person(),
+            manifest=manifest,
+            number=number,
+            fingerprint=fingerprint,
             progress=progress,
         )
-        digests = Digests(own_key)
-        sent = held = digests.contents(roll, records.one_each, pack.schema, encoding.unlinkable)
-        last, only, dropped, increment, behind = pack.own.last_upload, None, held.pseudonyms[:0], None, 0
-        if manifest:
-            delta, last = Delta(manifest.contents, held, digests), manifest.header.number
-            if not len(delta):
-                raise UnchangedError(
-                    f"Nothing has changed since your upload number {last}, so there is nothing to send."
-                )
-            if not accept_losses:
-                delta.check_plausible(ids_count_rows=bool(fingerprint))
-            sent, held, only, dropped = delta.sent, delta.held_after, roll.order[delta.rows], delta.dropped
-            increment = Increment(last, len(dropped), len(records), len(roll.order), delta.changes)
-            behind = manifest.header.decoys_behind + len(delta)
-            behind *= behind < _DECOYS_LAG * len(roll.order)
-        number, persons, decoys = number or last + 1, records.persons, encoding.decoys[: 0 if behind else None]
-        header = UploadHeader(
-            project=pack.project,
-            custodian=pack.recipient,
-            epoch=pack.epoch,
-            number=number,
-            schema=pack.schema,
-            key_check=key_check,
-            extract_check=self.keys.extract_check(fingerprint),
-            manifest_check=held.check(own_key, number, behind),
-            records=len(sent.pseudonyms) + len(sent.repeats),
-            decoys=len(decoys),
-            repeats=Repeats(len(sent.repeats), persons.precision, persons.recall) if persons else None,
-            increment=increment,
-            decoys_behind=behind,
-        )
-
-        def body() -> Iterator[NDArray[Any]]:
-            yield from (sent.pseudonyms, sent.digests)
-            yield from map(without_pseudonyms, encoding.rows(only))
-            yield from (dropped, sent.repeats, decoys)
-
-        return Receipt(header, write_upload(sink, header, body(), self.keys.sign), records.of(encoding.unlinkable))
 
     def _check_manifest(self, manifest: Manifest, own_key: bytes) -> None:
         """One that is newer than the pack will do: the site refuses an increment that does not follow its latest."""

@@ -29,7 +29,7 @@ class UnchangedError(EncoderError):
 
 
 class ConsentError(EncoderError):
-    """The changes look more like a faulty export than like news."""
+    """An increment has a warning, which the custodian has not accepted."""
 
 
 @dataclass(frozen=True)
@@ -131,25 +131,27 @@ class Delta:
     def __len__(self) -> int:
         return len(self.rows) + len(self.dropped)
 
-    def check_plausible(self, ids_count_rows: bool) -> None:
+    def warning(self, ids_count_rows: bool) -> str:
+        """Why the changes look more like a faulty export than like news, if they do."""
         changes = self.changes
         if self._moved > (0 if ids_count_rows else max(_FEW, MOST_MOVED * self._persons)):
-            raise ConsentError(
+            return (
                 f"{self._moved:,} people now have another record id than in your last upload, so the export may have"
                 " been numbered afresh. Person ids and review decisions follow the record ids, and would pass to the"
                 " wrong people. Export with ids that last. To send it as it is needs your consent."
             )
         if changes.withdrawn > max(_FEW, MOST_WITHDRAWN * self._records):
-            raise ConsentError(
+            return (
                 f"This file lacks {changes.withdrawn:,} of the {self._records:,} records that the site holds, and they"
                 " would be withdrawn. It may be cut short, or hold only the new records: give the whole extract. To"
                 " withdraw them needs your consent."
             )
         if changes.corrected > max(_FEW, MOST_CORRECTED * self._persons):
-            raise ConsentError(
+            return (
                 f"The values of {changes.corrected:,} of the {self._persons:,} people that the site holds have changed."
                 " A column may be missing, or mapped to another field. To send it as it is needs your consent."
             )
+        return ""
 
 
 def _row_by_record(contents: Contents) -> NDArray[np.intp]:
