@@ -5,6 +5,9 @@ from urllib.parse import urlsplit
 
 import environ
 from django.conf import global_settings
+from platformdirs import user_data_path
+from pythonjsonlogger.core import RESERVED_ATTRS
+from pythonjsonlogger.json import JsonFormatter
 
 from .oidc import oidc_provider
 from .secret_key import stored_secret_key
@@ -12,9 +15,12 @@ from .secret_key import stored_secret_key
 env = environ.Env()
 
 BASE_DIR = Path(__file__).resolve().parent.parent
-DATA_DIR = Path(env.str("VEILMATCH_DATA", BASE_DIR / "var")).resolve()
+# The wheel carries its templates, static files and encoder inside this package, and keeps its data elsewhere.
+_installed = (BASE_DIR / "pprl_site/templates").is_dir()
+_assets = BASE_DIR / "pprl_site" if _installed else BASE_DIR
+DATA_DIR = Path(env.str("VEILMATCH_DATA", user_data_path("veilmatch") if _installed else BASE_DIR / "var")).resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-ENCODER_DIR = Path(env.str("VEILMATCH_ENCODER_DIR", BASE_DIR / "dist"))
+ENCODER_DIR = Path(env.str("VEILMATCH_ENCODER_DIR", _assets / "dist"))
 
 SECRET_KEY = env.str("SECRET_KEY", "") or stored_secret_key(DATA_DIR / "secret_key")
 ENCRYPTION_KEY = env.str("ENCRYPTION_KEY", "") or stored_secret_key(DATA_DIR / "encryption_key")
@@ -26,12 +32,15 @@ SITE_URL: str = env.str("VEILMATCH_URL", "http://127.0.0.1:8000").rstrip("/")
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "127.0.0.1", "localhost"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 if SITE_URL.startswith("https:"):
-    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 ALLAUTH_TRUSTED_PROXY_COUNT = env.int("VEILMATCH_PROXIES", 0)
 
 MAX_UPLOAD_BYTES = env.int("VEILMATCH_MAX_UPLOAD_BYTES", 20 * 10**9)
+REQUESTS_A_MINUTE = env.int("VEILMATCH_REQUESTS_A_MINUTE", 6_000)
+METRICS_TOKEN = env.str("VEILMATCH_METRICS_TOKEN", "")
 LEASE_SECONDS = env.float("VEILMATCH_LEASE_SECONDS", 60)
 
 INSTALLED_APPS = [
@@ -55,12 +64,14 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
 ]
 MIDDLEWARE = [
+    "pprl_site.monitoring.MonitoringMiddleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "pprl_site.rate_limit.RateLimitMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "pprl_site.middleware.SizeLimitMiddleware",
     # After those two, because looking for its token means reading the whole body.
@@ -74,7 +85,7 @@ WSGI_APPLICATION = "pprl_site.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [BASE_DIR / "templates"],
+        "DIRS": [_assets / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -115,18 +126,15 @@ FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler
 FILE_UPLOAD_TEMP_DIR = Path(env.str("VEILMATCH_SCRATCH", DATA_DIR / "scratch"))  # this machine's, for nameless files
 FILE_UPLOAD_TEMP_DIR.mkdir(parents=True, exist_ok=True)
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [BASE_DIR / "static"]
+STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True
 
 REDIS_URL = env.str("REDIS_URL", "")
 QUEUE_FILE = DATA_DIR / "queue.sqlite3"
-if REDIS_URL:
-    CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}}
-else:
-    # Sign-in counts live here. At the usual 300 entries, a flood of other attempts would push them out.
-    CACHES = {
-        "default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 10**6}}
-    }
+# Counts of sign-ins and requests. At the usual 300 entries, a flood of other attempts would push them out.
+_memory = {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 10**6}}
+_redis = {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
+CACHES = {"default": _redis if REDIS_URL else _memory, "requests": {**_memory, "LOCATION": "requests"}}
 
 # Email
 
@@ -203,12 +211,22 @@ SPECTACULAR_SETTINGS = {
     "SORT_OPERATION_PARAMETERS": False,
 }
 
+_json_logs = env.bool("VEILMATCH_JSON_LOGS", False)
+_log_line = "%(asctime)s %(levelname)s %(name)s %(message)s"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {
+        "plain": {"format": _log_line},
+        # Django attaches the request to its errors, and that holds the whole address.
+        "json": {"()": JsonFormatter, "fmt": _log_line, "reserved_attrs": [*RESERVED_ATTRS, "request"]},
+    },
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "json" if _json_logs else "plain"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     # Django's warnings about refused requests quote the path, which for an invitation is a credential.
-    "loggers": {"django": {"level": "ERROR"}, "django.security.csrf": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"level": "ERROR"},
+        "django.security.csrf": {"level": "ERROR"},
+        "pprl_site.monitoring": {"level": "INFO" if _json_logs else "WARNING"},
+    },
 }

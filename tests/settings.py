@@ -12,3 +12,4 @@ for _name in ("EMAIL_URL", "OIDC_ISSUER", "REDIS_URL", "VEILMATCH_BUCKET", "VEIL
 from pprl_site.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+REQUESTS_A_MINUTE = 10**6

@@ -72,7 +72,7 @@ def _check_free(host: str, port: int) -> None:
     except (OSError, OverflowError) as error:
         raise CommandError(
             f"Cannot listen on {host}, port {port}: {error}.\n"
-            "Stop the program that is using it, or choose another port: make run PORT=8080"
+            "Stop the program that is using it, or choose another port with --port 8080 (make run PORT=8080)."
         ) from None
 
 
