@@ -13,15 +13,13 @@ from numpy.typing import NDArray
 from .cleaning.table import CleanTable
 from .container import Sink
 from .errors import EncoderError
-from .extract import open_mapped, read_columns, read_ids
+from .extract import open_mapped, read_columns
 from .fields import Field, Part
 from .keyfile import Keys
 from .mapping import Mapping
 from .progress import Progress, silent
-from .pseudonyms import sortable
 from .records import Column
-from .results import read_results
-from .translation import check_belongs, places, write_csv
+from .translation import open_results, write_csv
 
 SMALLEST_GROUP = 10  # smaller ones are pooled: their rates say nothing, and a shared table could single people out
 MOST_GROUPS = 30
@@ -81,22 +79,18 @@ def link_rates(
     progress: Progress = silent,
 ) -> Report:
     """By sex and age where the file has them, and by each of the named columns."""
-    results = read_results(results_path)
+    results, ids, found = open_results(
+        keys, results_path, data, mapping=mapping, ids_are_stable=ids_are_stable, progress=progress
+    )
     if results.linked is None:
         raise EncoderError(
             "These results do not say which records linked, since the project's set-up does not let custodians learn "
             "that. The coordinator can change it, if every custodian signs off."
         )
-    ids = read_ids(data, mapping)
-    check_belongs(keys, results, data, ids, ids_are_stable)
-    found = places(keys, results, ids, progress)
     rows = np.flatnonzero(found >= 0)
-    persons = np.unique(sortable(results.person_ids[found[rows]]), return_inverse=True)[1].astype(np.int64)
-    if not len(rows) or persons.max() + 1 < SMALLEST_GROUP:
-        raise EncoderError(
-            f"Fewer than {SMALLEST_GROUP} people in this data file were in the upload that these results came from. "
-            "Check that it is the right file, with the same id column."
-        )
+    persons = np.unique(results.person_ids[found[rows]], return_inverse=True)[1].astype(np.int64)
+    if persons.max() + 1 < SMALLEST_GROUP:
+        raise EncoderError(f"Rates need at least {SMALLEST_GROUP} of this file's people to have been in the upload.")
     linked = np.zeros(int(persons.max()) + 1, np.bool_)
     linked[persons] = results.linked[found[rows]]
     header, groupings = _groupings(data, mapping, columns, progress)

@@ -7,16 +7,16 @@ from io import BytesIO
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from .. import crypto
-from ..container import CHECKSUM_BYTES, Checksum, Frame, Sink
+from ..container import Frame, Sink
 from ..documents import Bytes32, Document, Plain, Signature, statement
 from ..errors import EncoderError
 from ..fields import Field
 from ..recipients import RecipientCard, RecipientKeys
 from ..sealed_file import Address, open_sealed
 from .request import VALUE_BYTES, unpad
-
-MAX_BATCH_BYTES = 4 << 20
 
 
 class Level(StrEnum):
@@ -124,22 +124,19 @@ _FRAME = Frame(b"VEILBTCH", Batch, "batch file", "Download it again from the pro
 
 
 def write_batch(sink: Sink, batch: Batch, answers: Sequence[bytes]) -> None:
-    writer = _FRAME.start(sink, batch)
-    for answer in answers:
-        writer.write(answer)
-    writer.finish()
+    _FRAME.write(sink, batch, (np.frombuffer(answer, np.uint8) for answer in answers))
 
 
 def open_batch(path: Path, keys: RecipientKeys) -> tuple[Batch, Values]:
     """Values that were not given are left out."""
-    batch, answers = _read(path)
+    batch, answers = _FRAME.read(path, lambda batch: [(np.dtype(np.uint8), source.size) for source in batch.sources])
     if batch.project != keys.holder.project:
         raise EncoderError("This batch is for another project than this key file.")
     if batch.reviewer != keys.card.fingerprint:
         raise EncoderError("This batch is sealed to another reviewer, or to another key file of yours.")
     values = {}
     for number, (source, answer) in enumerate(zip(batch.sources, answers, strict=True)):
-        content = b"".join(open_sealed(BytesIO(answer), source.address, keys))
+        content = b"".join(open_sealed(BytesIO(answer.tobytes()), source.address, keys))
         if len(content) != VALUE_BYTES * sum(map(len, source.records)):
             raise _FRAME.malformed(f"the answer of {source.name} does not fit it")
         texts = unpad(content)
@@ -148,18 +145,3 @@ def open_batch(path: Path, keys: RecipientKeys) -> tuple[Batch, Values]:
     if not batch.cases or not all(case.first in values and case.second in values for case in batch.cases):
         raise _FRAME.malformed("its pairs are not of its own records")
     return batch, values
-
-
-def _read(path: Path) -> tuple[Batch, list[bytes]]:
-    with path.open("rb") as file:
-        batch, start = _FRAME.read_header(file), file.tell()
-        if (end := start + sum(source.size for source in batch.sources)) > MAX_BATCH_BYTES:
-            raise _FRAME.malformed("it is larger than the limit of 4 MB")
-        _FRAME.check_size(file.seek(0, 2), end + CHECKSUM_BYTES)
-        file.seek(0)
-        checksum = Checksum()
-        checksum.update(file.read(end))
-        if checksum.digest() != file.read():
-            raise _FRAME.altered()
-        file.seek(start)
-        return batch, [file.read(source.size) for source in batch.sources]

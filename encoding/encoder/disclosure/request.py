@@ -31,7 +31,7 @@ class Asked(Plain):
 
 @dataclass(frozen=True)
 class Request(Document):
-    """Nothing in it is trusted: the custodian's key file has its own record of the reviewer, the terms and the count."""
+    """It is not trusted: the key file has its own record of the reviewer, the terms and the count."""
 
     KIND = "disclosure request"
     REMEDY = "Download it again from the project's page."
