@@ -11,13 +11,16 @@ class Persons:
     def __init__(self, decisions: Iterable[tuple[Record, Record, bool]]) -> None:
         self._persons: dict[Record, set[Record]] = {}
         self._apart: dict[Record, set[Record]] = {}
-        for first, second, same in decisions:
-            if same:
-                person = self._of(first) | self._of(second)
-                self._persons |= dict.fromkeys(person, person)
-            else:
-                self._apart.setdefault(first, set()).add(second)
-                self._apart.setdefault(second, set()).add(first)
+        for decision in decisions:
+            self.add(*decision)
+
+    def add(self, first: Record, second: Record, same: bool) -> None:
+        if same:
+            person = self._of(first) | self._of(second)
+            self._persons |= dict.fromkeys(person, person)
+        else:
+            self._apart.setdefault(first, set()).add(second)
+            self._apart.setdefault(second, set()).add(first)
 
     def _of(self, record: Record) -> set[Record]:
         return self._persons.get(record, {record})

@@ -65,7 +65,7 @@ def _rows(records: Sequence[Record], outcome: Outcome) -> dict[Record, int]:
 
 def fill(run: Run, outcome: Outcome) -> None:
     project, linkage = run.project, outcome.linkage
-    gains = ranking.gains(linkage, np.concatenate([file.records for file in outcome.repeated]))
+    gains = ranking.gains(linkage, outcome.repeated)
     ranked, drawn = ranking.ranked(linkage, gains), sampling.draw(linkage, run.number)
     queued = ranked[:MOST_QUEUED]
     asked = np.union1d(queued, drawn.pairs)

@@ -1,9 +1,12 @@
 """Which pairs are worth reviewing, and in what order: by the errors that deciding each is expected to remove."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from linkage.engine.linking import Linkage
+from linkage.engine.measures import Repeated
 
 Numbers = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -20,8 +23,9 @@ def doubts(linkage: Linkage) -> Floats:
     return np.where(linkage.linked, 1 - linkage.probabilities, linkage.probabilities)
 
 
-def gains(linkage: Linkage, records: Numbers) -> Floats:
-    """By pair: that chance, times the links between records that hang on it. `records` counts those of each row."""
+def gains(linkage: Linkage, files: Sequence[Repeated]) -> Floats:
+    """By pair: that chance, times the links between records that hang on it."""
+    records = np.concatenate([file.records for file in files])
     first, second, persons = linkage.candidates.first, linkage.candidates.second, linkage.persons
     chances, linked = linkage.probabilities, linkage.linked
     size = np.bincount(persons, records)[persons]

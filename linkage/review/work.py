@@ -9,6 +9,7 @@ from django.utils import timezone
 from linkage.engine.linking import DOUBTFUL, LIKELY
 from linkage.models import Run
 from linkage.pipeline import Decision, Outcome
+from linkage.report import Stratum
 from projects.models import Membership, Project
 from projects.models.setups import Doubtful, Review
 
@@ -51,8 +52,6 @@ def fill_queue(run: Run, outcome: Outcome) -> None:
 
 def audit(run: Run) -> list[Stratum]:
     """How the run's audit sample stands. It is empty until a coordinator has asked for one."""
-    from linkage.report import Stratum
-
     sample = Sample.objects.filter(run=run, size__gt=0).first()
     if not sample:
         return []
