@@ -9,6 +9,7 @@ urlpatterns = [
     path("", include("projects.urls")),
     path("", include("encoding.urls")),
     path("", include("linkage.urls")),
+    path("", include("linkage.report.urls")),
     path("", include("linkage.review.urls")),
 ]
 handler500 = "pprl_site.api.urls.server_error"

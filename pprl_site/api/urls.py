@@ -6,6 +6,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from encoding.api import agreement, schemas, uploads
 from linkage import api as runs
+from linkage.report import api as report
 from linkage.review import api as review
 from projects.api import errors, people, setups, tokens, trail
 
@@ -48,6 +49,7 @@ in_project = [
     path("runs/<uuid:run_id>/compare/<uuid:other_id>", runs.Comparison.as_view(), name="compare"),
     path("runs/<uuid:run_id>/results", runs.Results.as_view(), name="results"),
     path("results", runs.LatestResults.as_view(), name="latest_results"),
+    *report.urlpatterns,
     *review.urlpatterns,
     path("audit", trail.Entries.as_view(), name="audit"),
     path("audit/export", trail.Export.as_view(), name="export_audit"),
