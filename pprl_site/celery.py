@@ -13,7 +13,9 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "pprl_site.settings")
 # `serve` says this once, in a line. From each worker it would push the first account's link off the screen.
 warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
 
-app = Celery("veilmatch", include=["pprl_site.tasks", "linkage.tasks", "linkage.forecast.tasks"])
+app = Celery(
+    "veilmatch", include=["pprl_site.tasks", "linkage.tasks", "linkage.forecast.tasks", "linkage.disclosure.tasks"]
+)
 app.set_default()  # for the web server's threads
 
 SWEEP_SECONDS = settings.LEASE_SECONDS / 6
@@ -30,6 +32,7 @@ app.conf.update(
     worker_prefetch_multiplier=1,
 )
 app.conf.beat_schedule["tell"] = {"task": "site.tell_people", "schedule": settings.LEASE_SECONDS}
+app.conf.beat_schedule["lapse"] = {"task": "disclosure.sweep", "schedule": settings.LEASE_SECONDS}
 app.conf.beat_schedule["forecast"] = {"task": "linkage.forecast", "schedule": settings.LEASE_SECONDS}
 
 if not settings.REDIS_URL:

@@ -47,6 +47,7 @@ INSTALLED_APPS = [
     "pprl_site",
     "linkage",
     "linkage.review",
+    "linkage.disclosure",
     "encoding",
     "projects",
     "allauth",

@@ -11,5 +11,6 @@ urlpatterns = [
     path("", include("linkage.urls")),
     path("", include("linkage.report.urls")),
     path("", include("linkage.review.urls")),
+    path("", include("linkage.disclosure.urls")),
 ]
 handler500 = "pprl_site.api.urls.server_error"

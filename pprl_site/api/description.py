@@ -11,6 +11,7 @@ SUBJECTS = {
     "encoding.api.uploads": "Uploads",
     "linkage.api": "Runs and results",
     "linkage.review.api": "Review",
+    "linkage.disclosure.api": "Disclosure",
     "projects.api.trail": "Audit trail",
     "projects.api.tokens": "Tokens",
 }

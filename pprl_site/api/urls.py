@@ -6,6 +6,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from encoding.api import agreement, schemas, uploads
 from linkage import api as runs
+from linkage.disclosure import api as disclosure
 from linkage.report import api as report
 from linkage.review import api as review
 from projects.api import errors, people, setups, tokens, trail
@@ -51,6 +52,7 @@ in_project = [
     path("results", runs.LatestResults.as_view(), name="latest_results"),
     *report.urlpatterns,
     *review.urlpatterns,
+    *disclosure.urlpatterns,
     path("audit", trail.Entries.as_view(), name="audit"),
     path("audit/export", trail.Export.as_view(), name="export_audit"),
     path("tokens", tokens.Tokens.as_view(), name="tokens"),

@@ -15,7 +15,7 @@ MAX_TOKEN_DAYS = 365
 
 _SCOPES: dict[str, list[Scope]] = {
     Role.COORDINATOR: [Scope.READ, Scope.MANAGE, Scope.RUNS, Scope.TOKENS],
-    Role.CUSTODIAN: [Scope.READ, Scope.SIGN_OFF, Scope.UPLOAD, Scope.RESULTS, Scope.TOKENS],
+    Role.CUSTODIAN: [Scope.READ, Scope.SIGN_OFF, Scope.UPLOAD, Scope.DISCLOSE, Scope.RESULTS, Scope.TOKENS],
     Role.REVIEWER: [Scope.READ, Scope.REVIEW, Scope.TOKENS],
 }
 

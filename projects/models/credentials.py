@@ -71,6 +71,7 @@ class Scope(models.TextChoices):
     REVIEW = "review", "Review pairs"
     SIGN_OFF = "sign_off", "Sign off the set-up"
     UPLOAD = "upload", "Agree the secret and upload"
+    DISCLOSE = "disclose", "Answer or decline reviewers' requests"
     RESULTS = "results", "Download your results"
     TOKENS = "tokens", "Make and revoke your tokens"
     CREATE_PROJECTS = "create_projects", "List and create projects"

@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable
 
-from . import agreement, classic, data, uploads
+from . import agreement, bias, classic, data, disclosure, uploads
 
-_FEATURES = (agreement, data, uploads, classic)
+_FEATURES = (agreement, data, uploads, disclosure, bias, classic)
 _DESCRIPTION = """\
 Prepare your records for a Veilmatch project. Names, birth dates, addresses and record ids stay on this computer.
 
