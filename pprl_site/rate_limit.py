@@ -22,9 +22,7 @@ class RateLimitMiddleware(MiddlewareMixin):
         if counts.incr(key) <= settings.REQUESTS_A_MINUTE:
             return None
         if request.path.startswith("/api/v1/"):
-            message = (
-                f"This is past the limit of {settings.REQUESTS_A_MINUTE:,} requests a minute. Wait, then try again."
-            )
+            message = f"The limit is {settings.REQUESTS_A_MINUTE:,} requests a minute. Wait, then try again."
             response: HttpResponse = plain_error(429, "too_many_requests", message)
         else:
             response = render(request, "429.html", status=429)

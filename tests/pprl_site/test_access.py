@@ -125,11 +125,19 @@ def in_projects():
             yield from ((name, parameters, *rule) for rule in table.rules(name).items())
 
 
+def one_of(allowed, world):
+    if table.COORDINATOR in allowed:
+        return world.coordinator
+    if table.CUSTODIAN in allowed:
+        return world.north.member
+    return world.project.memberships.filter(role="reviewer").first() or world.add_reviewer()
+
+
 def test_a_projects_things_cannot_be_reached_through_another_project(world, arguments, people_files):
     other = World(people_files, "example.net")
     for name, parameters, method, allowed in in_projects():
         if any(parameter.endswith("_id") for parameter in parameters[1:]):
-            member = other.coordinator if table.COORDINATOR in allowed else other.north.member
+            member = one_of(allowed, other)
             url = address(name, parameters, arguments | {"project_id": other.project.pk})
             assert visit(client_for(member, name), method, url) == (NOT_FOUND, False), name
 
@@ -137,14 +145,14 @@ def test_a_projects_things_cannot_be_reached_through_another_project(world, argu
 def test_a_project_that_requires_two_factor_sign_in_has_no_way_in_without_it(world, arguments):
     Project.objects.update(requires_two_factor=True)
     for name, parameters, method, allowed in in_projects():
-        member = world.coordinator if table.COORDINATOR in allowed else world.north.member
+        member = one_of(allowed, world)
         assert visit(client_for(member, name), method, address(name, parameters, arguments)) == (FORBIDDEN, False), name
 
 
 def test_each_call_needs_the_scope_that_its_description_names_and_no_other(world, arguments):
     for name, parameters, method, allowed in in_projects():
         if name in table.CALLS:
-            member = world.coordinator if table.COORDINATOR in allowed else world.north.member
+            member = one_of(allowed, world)
             url = address(name, parameters, arguments | {"token_id": token_id(member)})
             path = "/" + resolve(url).route.replace("<uuid:", "{").replace("<int:", "{").replace(">", "}")
             scope = description()["paths"][path][method.lower()]["x-scope"]

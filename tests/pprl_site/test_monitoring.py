@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 from django.test import Client
+from django.urls import reverse
 from prometheus_client.parser import text_string_to_metric_families
 
 from pprl_site import rate_limit
@@ -48,13 +49,13 @@ def test_a_requests_line_in_the_log_is_json_without_its_address(db, client, sett
 def test_a_client_that_asks_too_often_is_refused_until_the_next_minute_and_others_are_not(db, settings, monkeypatch):
     settings.REQUESTS_A_MINUTE, eager = 3, Client(REMOTE_ADDR="192.0.2.1")
     monkeypatch.setattr(rate_limit, "time", lambda: 45)
-    assert [eager.get("/account/login/").status_code for _ in range(4)] == [200, 200, 200, 429]
+    assert [eager.get(reverse("account_login")).status_code for _ in range(4)] == [200, 200, 200, 429]
     refusal = eager.get("/api/v1/me")
     assert refusal["Retry-After"] == "15"
     assert "3 requests a minute" in refusal.text
-    assert Client(REMOTE_ADDR="192.0.2.2").get("/account/login/").status_code == 200
+    assert Client(REMOTE_ADDR="192.0.2.2").get(reverse("account_login")).status_code == 200
     monkeypatch.setattr(rate_limit, "time", lambda: 60)
-    assert eager.get("/account/login/").status_code == 200
+    assert eager.get(reverse("account_login")).status_code == 200
 
 
 def test_a_site_with_an_https_address_passes_the_checks_for_deployment(tmp_path):
