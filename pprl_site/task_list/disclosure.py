@@ -8,13 +8,13 @@ from projects.models import Membership
 from .standing import Standing, Status, Task, waiting_for
 
 
-def tasks(now: Standing, me: Membership) -> list[Task]:
-    if not now.setup.discloses or me.coordinates:
+def for_reviewer(now: Standing, me: Membership) -> list[Task]:
+    return now.unless_ended(*_reviewers(now, me)) if now.setup.discloses else []
+
+
+def for_custodian(now: Standing, me: Membership) -> list[Task]:
+    if not now.setup.discloses or now.setup.ended:
         return []
-    return now.unless_ended(*(_reviewers(now, me) if me.reviews else _custodians(now, me)))
-
-
-def _custodians(now: Standing, me: Membership) -> list[Task]:
     status = Status.YOURS if now.setup.signed_off else Status.LATER
     return [
         Task(
