@@ -18,6 +18,7 @@ in_project = [
     path("keys/pack/", agreement.download_pack, name="pack"),
     path("keys/renew/", agreement.renew_secret, name="renew"),
     path("upload/", uploads.upload, name="upload"),
+    path("upload/manifest/", uploads.manifest, name="manifest"),
     path("upload/begin/", uploads.begin_transfer, name="begin_transfer"),
     path("upload/part/", uploads.send_part, name="upload_part"),
     path("upload/finish/", uploads.finish_transfer, name="finish_transfer"),

@@ -38,6 +38,7 @@ in_project = [
     path("pack", agreement.Pack.as_view(), name="pack"),
     path("replies", agreement.Replies.as_view(), name="reply"),
     path("uploads", uploads.Uploads.as_view(), name="upload"),
+    path("manifest", uploads.Manifest.as_view(), name="manifest"),
     path("transfer", uploads.OwnTransfer.as_view(), name="transfer"),
     path("transfer/parts", uploads.Parts.as_view(), name="upload_part"),
     path("transfer/finish", uploads.Finish.as_view(), name="finish_transfer"),
