@@ -1,15 +1,17 @@
 """Forms about schemas, key agreement and uploads."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from django import forms
 
+from projects.errors import RefusedError
 from projects.models import Custodian
 
-from .actions.schemas import Choices
+from .actions.schemas import BadOptionError, Choices
 from .encoder.fields import Field
-from .encoder.salted.schema import LOOSEST_RARITY_LIMIT, RARITY_LIMIT
-from .encoder.schema import LARGEST_POPULATION, SMALLEST_POPULATION
+from .encoder.options import MOST_CHARACTERS, Option
+from .encoder.schema import DEFAULT_ENCODING, ENCODINGS, LARGEST_POPULATION, SMALLEST_POPULATION, schema_class
 from .models import Epoch
 
 
@@ -35,6 +37,32 @@ class _FieldsForm(forms.Form):
     )
 
 
+@dataclass(frozen=True)
+class EncodingChoice:
+    """One encoding in the editor. Its options are in groups, each with its name and whether any of it is in use."""
+
+    kind: dict[str, Any]  # its class's attributes: a template would call the class itself
+    is_chosen: bool
+    groups: list[tuple[str, list[forms.BoundField], bool]]
+
+
+def _option_field(option: Option) -> forms.Field:
+    """It takes any text. The option itself does the checking, and only if its encoding is chosen."""
+    choices = {"no": "No", "yes": "Yes"} if isinstance(option.default, bool) else option.choices
+    widget: forms.Widget
+    if choices:
+        widget = (forms.Select if option.group else forms.RadioSelect)(choices=[*choices.items()])
+    elif option.is_document:
+        widget = forms.Textarea({"rows": 10, "spellcheck": "false"})
+    else:
+        widget = forms.NumberInput({"step": "any"})
+    return forms.CharField(label=option.label, help_text=option.help, widget=widget, required=False)
+
+
+def _as_typed(value: object) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+
+
 class SchemaForm(_FieldsForm):
     stand_ins = forms.CharField(
         label="Extra stand-ins (optional)",
@@ -45,31 +73,54 @@ class SchemaForm(_FieldsForm):
             "as missing. The usual ones, such as Unknown and 1900-01-01, are known already. Never give a real person's."
         ),
     )
-    rarity_limit = forms.TypedChoiceField(
-        label="Rarity limit",
-        choices=[
-            (RARITY_LIMIT, f"{RARITY_LIMIT}: the usual limit"),
-            (LOOSEST_RARITY_LIMIT, f"{LOOSEST_RARITY_LIMIT}: for thin identifiers, with every custodian's consent"),
-        ],
-        coerce=float,
-        required=False,
-        widget=forms.RadioSelect,
-        help_text="A higher limit lets commoner details be used. That finds more links, and protects people less.",
-    )
+    encoding = forms.ChoiceField(label="Encoding", choices=[(name, name) for name in ENCODINGS], required=False)
 
     def __init__(self, data: Any = None, *, start: Choices) -> None:
         initial = vars(start) | {"held": start.fields, "stand_ins": "\n".join(start.stand_ins)}
         super().__init__(data, initial=initial)
+        name = self["encoding"].value()
+        self.kind = schema_class(name if name in ENCODINGS else DEFAULT_ENCODING)
+        self.fields["held"].required = self.kind.takes_fields
+        for encoding in ENCODINGS:
+            given = start.options if encoding == start.encoding else {}
+            for option in schema_class(encoding).OPTIONS:
+                self.fields[f"{encoding}-{option.name}"] = _option_field(option)
+                self.initial[f"{encoding}-{option.name}"] = _as_typed(given.get(option.name, option.default))
+
+    def encodings(self) -> list[EncodingChoice]:
+        listed = []
+        for kind in map(schema_class, ENCODINGS):
+            groups = []
+            for group in dict.fromkeys(option.group for option in kind.OPTIONS):
+                own = [
+                    (self[f"{kind.encoding}-{o.name}"], _as_typed(o.default)) for o in kind.OPTIONS if o.group == group
+                ]
+                in_use = any(field.errors or (field.value() or default) != default for field, default in own)
+                groups.append((group, [field for field, _ in own], in_use))
+            about = {
+                name: getattr(kind, name) for name in ("encoding", "label", "summary", "takes_fields", "is_fitted")
+            }
+            listed.append(EncodingChoice(about, kind is self.kind, groups))
+        return listed
 
     def choices(self) -> dict[str, Any]:
-        """As the actions take them."""
+        """As the actions take them. An option that was left empty has its default."""
         data = self.cleaned_data
+        typed = {option.name: data[f"{self.kind.encoding}-{option.name}"] for option in self.kind.OPTIONS}
         return {
             "fields": data["held"],
             "population": data["population"],
             "stand_ins": data["stand_ins"].splitlines(),
-            "rarity_limit": data["rarity_limit"] or RARITY_LIMIT,
+            "encoding": self.kind.encoding,
+            "options": {name: text for name, text in typed.items() if text},
         }
+
+    def refuse(self, refusal: RefusedError) -> None:
+        """Shows it beside what it is about."""
+        about = "stand_ins" if refusal.code == "bad_stand_ins" else None
+        if isinstance(refusal, BadOptionError):
+            about = f"{self.kind.encoding}-{refusal.option.name}"
+        self.add_error(about, str(refusal))
 
 
 class ProjectForm(_FieldsForm):
@@ -96,7 +147,7 @@ class RenewalForm(forms.Form):
         )
 
 
-def _file_field(label: str, marker: str, maker: str = "the encoder saved", **options: Any) -> forms.FileField:
+def file_field(label: str, marker: str, maker: str = "the encoder saved", **options: Any) -> forms.FileField:
     """The page's script looks for the marker, so that a data file or key file chosen by mistake is never sent."""
     warning = f"This is not the {label.lower()} that {maker}. Nothing has been sent."
     widget = forms.FileInput({"data-marker": marker, "data-warning": warning})
@@ -104,16 +155,17 @@ def _file_field(label: str, marker: str, maker: str = "the encoder saved", **opt
 
 
 class ImportForm(forms.Form):
-    file = _file_field("Schema file", '"veilmatch": "schema"', "a project exported")
+    file = file_field("Schema file", '"veilmatch": "schema"|"clkConfig"', "a project exported, or that clkhash takes")
+    file.widget.attrs["data-within"] = MOST_CHARACTERS  # a linkage schema's keys come in any order
 
 
 class ProfileForm(forms.Form):
-    file = _file_field("Profile file", '"veilmatch": "profile"')
+    file = file_field("Profile file", '"veilmatch": "profile"')
 
 
 class ReplyForm(forms.Form):
-    file = _file_field("Reply file", '"veilmatch": "reply"')
+    file = file_field("Reply file", '"veilmatch": "reply"')
 
 
 class UploadForm(forms.Form):
-    file = _file_field("Upload file", "VEILUPLD", help_text="Choose it, or drop it on this page.")
+    file = file_field("Upload file", "VEILUPLD", help_text="Choose it, or drop it on this page.")

@@ -9,7 +9,6 @@ from django.db import transaction
 from django.utils import timezone
 
 from encoding.encoder.fields import Field
-from encoding.encoder.salted.schema import RARITY_LIMIT
 from encoding.encoder.schema import Schema
 from encoding.models import MIN_CUSTODIANS, Epoch, Forecast
 from projects import access, audit
@@ -30,7 +29,7 @@ def question(schema: Schema, epoch: Epoch) -> dict[str, Any]:
         "version": 1,
         "fields": [*map(str, schema.fields)],
         "population": schema.population,
-        "rarity_limit": schema.rarity_limit,
+        **schema.options,
         "files": [
             {
                 "records": min(each.people, schema.population) if each else schema.population,
@@ -41,17 +40,12 @@ def question(schema: Schema, epoch: Epoch) -> dict[str, Any]:
     }
 
 
-def request_forecast(
-    fields: Iterable[Field],
-    population: int,
-    *,
-    stand_ins: Iterable[str] = (),
-    rarity_limit: float = RARITY_LIMIT,
-    by: Membership,
-) -> Forecast:
+def request_forecast(fields: Iterable[Field], population: int, *, by: Membership, **more: Any) -> Forecast:
     """It changes nothing in the project. A question that was asked before gets that forecast again."""
     access.check_coordinator(by)
-    schema = Choices(tuple(fields), population, tuple(stand_ins), rarity_limit).design()
+    schema = Choices(tuple(fields), population, **more).design()
+    if not schema.is_fitted:
+        raise RefusedError(f"There is no forecast for this encoding: {schema.label}.", "no_forecast")
     with transaction.atomic():
         by.project.lock()
         forecasts, asked = by.project.forecasts, question(schema, by.project.epochs.latest())
@@ -70,6 +64,8 @@ def request_forecast(
 
 def current_forecast(epoch: Epoch) -> Forecast | None:
     """The forecast for the epoch's schema and today's profiles, if there is one."""
+    if not epoch.schema.is_fitted:
+        return None
     return epoch.project.forecasts.filter(question=question(epoch.schema, epoch)).first()
 
 

@@ -41,7 +41,7 @@ def _keep(counts: SharedProfile, custodian: Custodian, by: Membership) -> Profil
         return earlier
     profile = held[custodian] = Profile(custodian_id=custodian.pk, counts_json=counts.to_dict())
     profiles, schema = [each for each in held.values() if each], None
-    if not seen.begun:
+    if seen.schema.is_fitted and not seen.begun:
         with suppress(RefusedError):  # files too thin for any rule: the coordinator needs the profile to see why
             schema = schemas.Choices.of(seen.schema).design(profiles)
     with transaction.atomic():

@@ -1,16 +1,18 @@
 """Creating a project with its schema, and each later version of that schema."""
 
+import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 
+from encoding.encoder.classic.clkhash.schema import DOCUMENT, ClkhashSchema
 from encoding.encoder.errors import EncoderError
 from encoding.encoder.fields import Field
-from encoding.encoder.salted.schema import RARITY_LIMIT, design_schema
-from encoding.encoder.schema import Schema
+from encoding.encoder.options import OptionError, Values
+from encoding.encoder.schema import DEFAULT_ENCODING, Schema, design
 from encoding.models import Epoch, Profile, SchemaVersion
 from encoding.schema_file import SchemaFile
 from projects import access, actions, audit
@@ -30,11 +32,12 @@ class Choices:
     fields: tuple[Field, ...]
     population: int
     stand_ins: tuple[str, ...] = ()
-    rarity_limit: float = RARITY_LIMIT
+    encoding: str = DEFAULT_ENCODING
+    options: Values = field(default_factory=dict)  # of that encoding; those left out have their defaults
 
     @classmethod
     def of(cls, schema: Schema) -> Self:
-        return cls(schema.fields, schema.population, schema.stand_ins, schema.rarity_limit)
+        return cls(schema.fields, schema.population, schema.stand_ins, schema.encoding, schema.options)
 
     def design(self, profiles: Sequence[Profile] = ()) -> Schema:
         """Takes about a second, so call it outside any transaction."""
@@ -48,16 +51,27 @@ class Choices:
             )
         spectra = [profile.counts.spectrum for profile in profiles]
         try:
-            return design_schema(
-                self.fields, self.population, spectra=spectra, rarity_limit=self.rarity_limit, stand_ins=stand_ins
+            return design(
+                self.encoding, self.fields, self.population, options=self.options, stand_ins=stand_ins, spectra=spectra
             )
+        except OptionError as error:
+            raise BadOptionError(error) from None
         except EncoderError as error:
             raise RefusedError(str(error)) from None
 
 
-def create_project(name: str, purpose: str, fields: Iterable[Field], population: int, *, by: User) -> Project:
+class BadOptionError(RefusedError):
+    def __init__(self, error: OptionError) -> None:
+        super().__init__(str(error), "bad_option")
+        self.option = error.option
+
+
+def create_project(
+    name: str, purpose: str, fields: Iterable[Field], population: int, *, by: User, **more: Any
+) -> Project:
+    """`more` are the other `Choices`."""
     access.check_may_create_projects(by)
-    schema = Choices(tuple(fields), population).design()
+    schema = Choices(tuple(fields), population, **more).design()
     with transaction.atomic():
         coordinator = actions.create_project(name, purpose, by=by)
         version = _add_version(schema, "The project was created.", [], coordinator)
@@ -66,18 +80,11 @@ def create_project(name: str, purpose: str, fields: Iterable[Field], population:
     return coordinator.project
 
 
-def change_schema(
-    fields: Iterable[Field],
-    population: int,
-    *,
-    stand_ins: Iterable[str] = (),
-    rarity_limit: float = RARITY_LIMIT,
-    by: Membership,
-) -> SchemaVersion:
-    """The rules are fitted to the profiles that are in."""
+def change_schema(fields: Iterable[Field], population: int, *, by: Membership, **more: Any) -> SchemaVersion:
+    """`more` are the other `Choices`. The rules are fitted to the profiles that are in."""
     access.check_coordinator(by)
     seen = by.project.epochs.latest()
-    schema = Choices(tuple(fields), population, tuple(stand_ins), rarity_limit).design(seen.profiles)
+    schema = Choices(tuple(fields), population, **more).design(seen.profiles)
     if Choices.of(schema) == Choices.of(seen.schema):
         raise RefusedError("That is the project's schema already.")
     with transaction.atomic():
@@ -97,17 +104,27 @@ def refit_schema(*, by: Membership) -> SchemaVersion:
         return adopt(schema, "The rules were fitted to the latest profiles.", seen.profile_ids, by)
 
 
-def read_schema(data: bytes) -> Choices:
-    """A file's rules are not taken over: they were fitted to another project's files."""
+def read_schema(data: bytes, now: Choices) -> Choices:
+    """One of ours, whose rules are not taken over as they were fitted to other files, or a clkhash linkage schema."""
+    if text := _linkage_schema(data):
+        options = now.options if now.encoding == ClkhashSchema.encoding else {}
+        choices = replace(now, encoding=ClkhashSchema.encoding, options={**options, DOCUMENT.name: text})
+        choices.design()  # so that a fault is told at once
+        return choices
     try:
         return Choices.of(SchemaFile.from_bytes(data).schema)
     except EncoderError as error:
         raise RefusedError(str(error)) from None
 
 
+def _linkage_schema(data: bytes) -> str | None:
+    text = data.decode(json.detect_encoding(data), "replace")
+    return text if '"clkConfig"' in text else None  # in a file of ours, its quotation marks would be escaped
+
+
 def import_schema(data: bytes, *, by: Membership) -> SchemaVersion:
     access.check_coordinator(by)
-    return change_schema(**asdict(read_schema(data)), by=by)
+    return change_schema(**vars(read_schema(data, Choices.of(by.project.epochs.latest().schema))), by=by)
 
 
 def get_version(member: Membership, number: int | None) -> SchemaVersion:
@@ -161,5 +178,5 @@ def _add_version(schema: Schema, reason: str, fitted_to: list[str], by: Membersh
 def _record(version: SchemaVersion, by: Membership) -> None:
     schema = version.schema
     actions.record_schema(version.number, version.terms, [(each.value, each.label) for each in schema.fields], by=by)
-    details = {"fields": ", ".join(schema.fields), "hash": schema.hash}
+    details = {"encoding": schema.encoding, "fields": ", ".join(schema.fields), "hash": schema.hash}
     audit.record("schema.set", by, version=version.number, population=schema.population, **details)

@@ -11,8 +11,7 @@ from rest_framework import serializers
 
 from encoding.actions import forecasts, profiles, schemas
 from encoding.encoder.fields import Field
-from encoding.encoder.salted.schema import LOOSEST_RARITY_LIMIT, RARITY_LIMIT
-from encoding.encoder.schema import LARGEST_POPULATION, TEMPLATES
+from encoding.encoder.schema import DEFAULT_ENCODING, ENCODINGS, LARGEST_POPULATION, TEMPLATES, schema_class
 from encoding.models import Forecast, Profile, SchemaVersion
 from projects import access
 from projects.api.calls import Call, Many, Raw, operation
@@ -24,15 +23,26 @@ SCHEMA_FILE = Raw("A schema file.", "application/json")
 FIELD_NAMES = [field.value for field in Field]
 
 
+def _options_by_encoding() -> str:
+    listed = {name: ", ".join(f"`{each.name}`" for each in schema_class(name).OPTIONS) for name in ENCODINGS}
+    return " ".join(f"For `{name}`: {options or 'none'}." for name, options in listed.items())
+
+
 class FieldChoiceSerializer(serializers.Serializer[Any]):
     template = serializers.ChoiceField(list(TEMPLATES), required=False, help_text="Give this or `link_on`.")
     link_on = serializers.ListField(child=serializers.ChoiceField(FIELD_NAMES), required=False)
     population = serializers.IntegerField(
         min_value=1, max_value=LARGEST_POPULATION, help_text="The most people that any one file will ever hold."
     )
+    encoding = serializers.ChoiceField(list(ENCODINGS), required=False, help_text=f"`{DEFAULT_ENCODING}` unless given.")
+    options = serializers.DictField(required=False, help_text=f"By name. {_options_by_encoding()}")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         template, names = attrs.pop("template", None), attrs.pop("link_on", None)
+        if not schema_class(attrs.get("encoding", DEFAULT_ENCODING)).takes_fields:
+            if template or names:
+                raise serializers.ValidationError("This encoding takes neither a template nor fields to link on.")
+            return {**attrs, "fields": ()}
         if bool(template) == bool(names):
             raise serializers.ValidationError("Give either a template or the fields to link on.")
         return {**attrs, "fields": TEMPLATES[template] if template else [*map(Field, names)]}
@@ -41,9 +51,6 @@ class FieldChoiceSerializer(serializers.Serializer[Any]):
 class NewSchemaSerializer(FieldChoiceSerializer):
     stand_ins = serializers.ListField(
         child=serializers.CharField(), required=False, help_text="More values that count as missing."
-    )
-    rarity_limit = serializers.ChoiceField(
-        [RARITY_LIMIT, LOOSEST_RARITY_LIMIT], required=False, help_text=f"{RARITY_LIMIT} unless given."
     )
 
 
@@ -56,7 +63,9 @@ class SchemaSerializer(serializers.Serializer[Any]):
     link_on = serializers.ListField(source="schema.fields", child=serializers.ChoiceField(FIELD_NAMES))
     population = serializers.IntegerField(source="schema.population")
     stand_ins = serializers.ListField(source="schema.stand_ins", child=serializers.CharField())
-    rarity_limit = serializers.FloatField(source="schema.rarity_limit")
+    encoding = serializers.ChoiceField(list(ENCODINGS), source="schema.encoding")
+    options = serializers.DictField(source="schema.options")
+    exposure = serializers.CharField(source="schema.exposure", help_text="What the site can learn from an upload.")
 
 
 class VersionSerializer(serializers.Serializer[Any]):
@@ -127,7 +136,7 @@ class File(Call):
 
     @operation("import_schema", Scope.MANAGE, takes=SCHEMA_FILE, gives=SchemaSerializer)
     def put(self, me: Membership) -> SchemaVersion:
-        """Changes the schema to the file's choices. The rules are fitted afresh."""
+        """Changes the schema to the file's choices. The rules are fitted afresh. It takes a clkhash schema too."""
         return schemas.import_schema(self.request.body, by=me)
 
 

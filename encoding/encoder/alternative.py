@@ -22,6 +22,10 @@ class AlternativeSchema(Schema):
         chosen = {each.name: values[each.name] for each in self.OPTIONS if values[each.name] != each.default}
         object.__setattr__(self, "chosen", chosen)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """What a subclass has worked out and kept may hold functions, which do not pickle."""
+        return Schema.from_dict, (self.to_dict(),)
+
     @property
     def options(self) -> dict[str, Any]:
         return {each.name: self.chosen.get(each.name, each.default) for each in self.OPTIONS}

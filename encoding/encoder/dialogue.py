@@ -6,12 +6,15 @@ from pathlib import Path
 from traceback import extract_tb
 from typing import TypeVar
 
+from .classic.clkhash.schema import ClkhashSchema
 from .custodian import Receipt
 from .errors import EncoderError
+from .extract import Extract, load_extract
 from .files import read_small
 from .mapping import Mapping
 from .pack import Pack
 from .preview import Preview, preview
+from .progress import Progress
 from .questions import Question
 from .schema import Schema
 
@@ -35,6 +38,13 @@ def answered_preview(data: Path, schema: Schema | None, mapping: Mapping, ask: C
         return shown
 
     return with_answers(look, mapping, ask)
+
+
+def load_for(schema: Schema, data: Path, mapping: Mapping, progress: Progress, *, every_field: bool = False) -> Extract:
+    """The file as this schema takes it. A profile wants `every_field` that the file has."""
+    if isinstance(schema, ClkhashSchema):
+        return schema.load(data, mapping, progress)
+    return load_extract(data, None if every_field else schema.fields, mapping, progress, schema.stand_ins)
 
 
 def cleaned_columns(shown: Preview) -> dict[str, list[str]]:
@@ -72,7 +82,7 @@ def project_facts(pack: Pack) -> dict[str, str]:
         "Project": pack.project_name,
         "You act for": names.pop(pack.recipient),
         "Other custodians": "; ".join(names.values()),
-        "Fields to encode": "; ".join(field.label for field in schema.fields),
+        **({"Fields to encode": "; ".join(field.label for field in schema.fields)} if schema.fields else {}),
         "Most people in a file": f"{schema.population:,}",
         **schema.facts,
         "Epoch": f"{pack.epoch} (rises with each new secret)",

@@ -37,6 +37,8 @@ class Option:
         if isinstance(value, str) and kind is not str:
             with suppress(KeyError, ValueError):
                 value = {"yes": True, "no": False}[value] if kind is bool else kind(value)
+        if isinstance(value, str) and self.is_document:  # as a browser's text box would change it
+            value = value.replace("\r\n", "\n").strip()
         if kind is float and type(value) is int and abs(value) < 1 << 53:
             value = float(value)
         if isinstance(value, Value) and type(value) is kind and self._allows(value):
@@ -45,7 +47,7 @@ class Option:
 
     def shown(self, value: Value) -> str:
         if self.is_document:
-            return f"SHA-256 {sha256(str(value).encode(errors='replace')).hexdigest()}"
+            return f"SHA-256 {sha256(str(value).encode()).hexdigest()}"
         if isinstance(value, bool):
             return "Yes" if value else "No"
         return self.choices.get(value) or f"{value:,g}"
@@ -55,7 +57,7 @@ class Option:
         if self.choices:
             return f"one of: {', '.join(map(str, self.choices))}"
         if self.is_document:
-            return f"text of at most {MOST_CHARACTERS:,} characters"
+            return f"printable text of at most {MOST_CHARACTERS:,} characters"
         if isinstance(self.default, bool):
             return "yes or no"
         return f"a {'whole ' * isinstance(self.default, int)}number from {self.least:,g} to {self.most:,g}"
@@ -64,7 +66,7 @@ class Option:
         if self.choices:
             return value in self.choices
         if isinstance(value, str):
-            return len(value) <= MOST_CHARACTERS
+            return len(value) <= MOST_CHARACTERS and "".join(value.split()).isprintable()
         return isinstance(value, bool) or self.least <= value <= self.most
 
 

@@ -25,6 +25,7 @@ VERSION = 1
 ENCODINGS = {  # each one's Schema class, imported on first use
     "salted": "salted.schema:SaltedSchema",
     "classic": "classic.schema:ClassicSchema",
+    "clkhash": "classic.clkhash.schema:ClkhashSchema",
 }
 DEFAULT_ENCODING = "salted"
 SMALLEST_POPULATION = 1_000  # below this, nearly any value would pass as rare
@@ -181,8 +182,8 @@ class Schema(ABC):
         """The reverse of `_settings`."""
 
     @classmethod
-    def _design(cls, draft: Draft) -> "Schema":
-        raise NotImplementedError
+    @abstractmethod
+    def _design(cls, draft: Draft) -> "Schema": ...
 
 
 def design(

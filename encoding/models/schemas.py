@@ -34,21 +34,20 @@ class SchemaVersion(Entity):
     @property
     def terms(self) -> dict[str, str]:
         """What custodians read and sign. Refitting the rules leaves these as they are."""
+        own = {"Most people in a file": f"{self.schema.population:,}", **self.schema.facts}
+        if not self.schema.takes_fields:
+            return own
         return {
             "Fields": "; ".join(field.label for field in self.schema.fields),
-            "Most people in a file": f"{self.schema.population:,}",
-            **self.schema.facts,
+            **own,
             "Extra stand-ins": "\n".join(f"“{value}”" for value in self.schema.stand_ins) or "None",
         }
 
     @property
     def facts(self) -> dict[str, str]:
         fitted = f"{len(self.fitted_to)} of the custodians' files" if self.fitted_to else "a typical population"
-        return self.terms | {
-            "Rules": f"{len(self.schema.rules)}, fitted to {fitted}",
-            "Entries a record": str(self.schema.entries),
-            "Hash": self.schema.hash,
-        }
+        details = self.schema.details | ({"Fitted to": fitted} if self.schema.is_fitted else {})
+        return {"Encoding": self.schema.label} | self.terms | details | {"Hash": self.schema.hash}
 
 
 class Profile(Entity):

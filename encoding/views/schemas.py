@@ -1,5 +1,6 @@
 """The schema: its editor, versions and forecasts."""
 
+from dataclasses import replace
 from io import BytesIO
 from uuid import UUID
 
@@ -65,7 +66,7 @@ def change_schema(request: SignedInRequest, me: Membership) -> HttpResponse:
             messages.success(request, f"The schema is now at version {version.number}.")
             return redirect("encoding:schema", me.project_id)
         except RefusedError as refusal:
-            form.add_error("stand_ins" if refusal.code == "bad_stand_ins" else None, str(refusal))
+            form.refuse(refusal)
     return _editor(request, form, epoch)
 
 
@@ -93,14 +94,14 @@ def _starting_point(request: SignedInRequest, epoch: Epoch) -> Choices:
         match request.GET.dict():
             case {"template": name}:
                 held = display.held_by_two(profile.counts for profile in epoch.profiles)
-                fields = {**TEMPLATES, "shared": tuple(held)}[name]
-                return Choices(fields, now.population, now.stand_ins, now.rarity_limit)
+                return replace(now, fields={**TEMPLATES, "shared": tuple(held)}[name])
             case {"version": number}:
                 return Choices.of(schemas.get_version(request.me, int(number)).schema)
             case {"forecast": key}:
                 tried = get_object_or_404(epoch.project.forecasts, pk=UUID(key))
-                asked = tried.question
-                return Choices(tuple(tried.fields), asked["population"], tuple(tried.stand_ins), asked["rarity_limit"])
+                asked, stand_ins = tried.question, tuple(tried.stand_ins)
+                options = {"rarity_limit": asked["rarity_limit"]}
+                return Choices(tuple(tried.fields), asked["population"], stand_ins, options=options)
     except (KeyError, ValueError):
         raise Http404 from None
     return now
@@ -113,8 +114,9 @@ def import_schema(request: SignedInRequest, me: Membership) -> HttpResponse:
     form = ImportForm(request.POST, request.FILES) if request.method == "POST" else ImportForm()
     if form.is_valid():
         with refusal_on(form, "file"):
-            start = schemas.read_schema(form.cleaned_data["file"].read())
-            return _editor(request, SchemaForm(start=start), me.project.epochs.latest(), imported=True)
+            epoch = me.project.epochs.latest()
+            start = schemas.read_schema(form.cleaned_data["file"].read(), Choices.of(epoch.schema))
+            return _editor(request, SchemaForm(start=start), epoch, imported=True)
     return render(request, "encoding/import_schema.html", {"form": form})
 
 

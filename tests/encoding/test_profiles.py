@@ -15,6 +15,7 @@ from encoding.encoder.extract import load_extract
 from encoding.encoder.fields import Field
 from encoding.encoder.profile import profile
 from encoding.encoder.salted.schema import design_schema
+from encoding.encoder.schema import design
 from encoding.encoder.shared_profile import SharedProfile, share
 from encoding.models import Profile, Upload
 from linkage.synthetic import USUAL_FIELDS, write_set
@@ -180,9 +181,9 @@ def test_a_profile_that_arrives_while_another_is_fitted_is_not_lost(waiting, mon
     def interrupted(*args, **options):
         monkeypatch.undo()
         waiting.south.send_profile()
-        return design_schema(*args, **options)
+        return design(*args, **options)
 
-    monkeypatch.setattr(schemas, "design_schema", interrupted)
+    monkeypatch.setattr(schemas, "design", interrupted)
     waiting.north.send_profile()
     assert (len(epoch_of(waiting).version.fitted_to), epoch_of(waiting).can_be_refitted) == (2, False)
 

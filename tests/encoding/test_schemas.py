@@ -20,7 +20,7 @@ def editor(world, query=""):
 
 def test_the_editor_saves_a_version_that_the_custodians_must_sign(world):
     typed = {"held": TEMPLATES["health"], "population": 9000, "stand_ins": " Ward  Nine\r\n\r\nAlpha\nAlpha"}
-    signed_in(world.coordinator).post(world.url("encoding:change_schema"), typed | {"rarity_limit": "0.3"})
+    signed_in(world.coordinator).post(world.url("encoding:change_schema"), typed | {"salted-rarity_limit": "0.3"})
     schema, setup = schema_of(world), world.project.setups.latest()
     assert (set(schema.fields), schema.population) == (set(TEMPLATES["health"]), 9000)
     assert (schema.stand_ins, schema.rarity_limit) == (("Alpha", "Ward Nine"), 0.3)
@@ -35,7 +35,7 @@ def test_the_editor_saves_a_version_that_the_custodians_must_sign(world):
     [
         ({"held": [Field.SEX]}, "cannot tell 7,000 people apart"),
         ({"stand_ins": "Ward Nine\n" + "x" * 101}, "at most 100 printable characters"),
-        ({"rarity_limit": "0.9"}, "Select a valid choice"),
+        ({"salted-rarity_limit": "0.9"}, "Rarity limit must be one of: 0.05, 0.3"),
     ],
 )
 def test_a_refused_edit_keeps_what_was_typed(world, typed, words):
@@ -78,14 +78,14 @@ def test_a_schema_exported_from_one_project_opens_in_the_editor_of_another(world
 
 
 def test_a_change_that_another_overtakes_is_refused(world, monkeypatch):
-    design = schemas.design_schema
+    design = schemas.design
 
     def interrupted(*args, **options):
         monkeypatch.undo()
         schemas.change_schema(FIELDS, 3000, by=world.coordinator)
         return design(*args, **options)
 
-    monkeypatch.setattr(schemas, "design_schema", interrupted)
+    monkeypatch.setattr(schemas, "design", interrupted)
     with pytest.raises(RefusedError, match="just now"):
         schemas.change_schema(FIELDS, 2000, by=world.coordinator)
     assert schema_of(world).population == 3000

@@ -11,9 +11,7 @@ from ..alternative import AlternativeSchema
 from ..options import Option
 from ..progress import Progress
 from ..pseudonyms import sortable
-from .bloom import Packed
-
-_CHUNK_BITS = 1 << 22
+from .bloom import BATCH_BITS, Packed
 
 BLOCKING = Option(
     "blocking",
@@ -99,7 +97,7 @@ class FilterRows:
         order = chosen[np.argsort(sortable(self._pseudonyms[chosen]))]
         is_thin = np.zeros(len(self._pseudonyms), np.bool_)
         is_thin[self.unlinkable] = True
-        step = _CHUNK_BITS // self._schema.bits
+        step = BATCH_BITS // max(self._schema.bits, 1024)
         for first in range(0, len(order), step):
             records = order[first : first + step]
             chunk, filters = np.zeros(len(records), self._schema.row_dtype), self._filters(records)

@@ -1,54 +1,78 @@
-"""A value's Bloom filter. Each distinct token is hashed once, and so is each value that is common enough to matter."""
+"""Bloom filters in bulk. In each batch of records, every distinct value is cut once and every token hashed once."""
 
 import hmac
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache, reduce
-from itertools import chain, repeat
-from operator import or_
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-T = TypeVar("T")
+from ..records import Column
+from .tokens import Places, Tokens, cut, numbered, ramps
 
 Packed = NDArray[np.uint8]
 """A row of bytes for each filter. Bit i is in byte i // 8, under the mask 0x80 >> i % 8."""
 
-_CACHE_BYTES = 1 << 24
-_ENTRY_BYTES = 256  # beside the filter itself
+Positions = Callable[[list[str], list[int]], Places]
+"""For each token in turn, so many positions. Asking for more must give the same ones first."""
+
+BATCH_BITS = 1 << 25  # of filters made at a time
+_MOST_TOKENS = 1 << 21  # cut at a time
+_BLOCK = 1 << 15  # insertions at a time, so that the work stays in the processor's cache
 
 
 def size_of(bits: int) -> int:
     return (bits + 7) // 8
 
 
-def remembered(work: Callable[..., T], bits: int) -> Callable[..., T]:
-    """Keeps the latest filters of this length, in a bounded amount of memory."""
-    return lru_cache(_CACHE_BYTES // (_ENTRY_BYTES + size_of(bits)))(work)
+@dataclass(frozen=True)
+class Marker:
+    """One column's share of a filter. Tokens set `marks` bits each, or else share them, the first taking any spare."""
+
+    tokens: Tokens
+    positions: Positions
+    marks: int
+    per_token: bool
+
+    def filters(self, values: Sequence[str], bits: int) -> Packed:
+        if len(values) > 1 and len(values) * len(self.tokens(max(values, key=len))) > _MOST_TOKENS:
+            half = len(values) // 2
+            return np.concatenate([self.filters(values[:half], bits), self.filters(values[half:], bits)])
+        distinct, numbers, lengths = cut(self.tokens, values)
+        counts, totals = np.full(len(numbers), self.marks, np.intp), self.marks * lengths
+        if not self.per_token:
+            each, spare = np.divmod(self.marks, lengths.clip(1))
+            counts = np.repeat(each, lengths) + (ramps(lengths) < np.repeat(spare, lengths))
+            totals = self.marks * (lengths > 0)
+        needed = np.zeros(len(distinct), np.intp)
+        np.maximum.at(needed, numbers, counts)
+        positions = self.positions(distinct, needed.tolist())
+        starts, edges = (np.cumsum(needed) - needed).take(numbers), np.append(0, np.cumsum(lengths))
+
+        filters, width = np.empty((len(values), size_of(bits)), np.uint8), 8 * size_of(bits)
+        step = max(1, _BLOCK // max(totals.max(), width // 16))
+        spread = np.empty(step * width, np.bool_)
+        for first in range(0, len(values), step):
+            last = min(first + step, len(values))
+            own = slice(edges[first], edges[last])
+            places = positions.take(ramps(counts[own], starts[own]))
+            places += np.repeat(np.arange(0, (last - first) * width, width), totals[first:last])
+            spread.fill(False)
+            spread[places] = True
+            filters[first:last] = np.packbits(spread).reshape(step, -1)[: last - first]
+        return filters
 
 
-def marker(
-    positions: Callable[[Any, int], Iterable[int]], bits: int, marks: int, *, per_token: bool
-) -> Callable[[Sequence[Any]], bytes]:
-    """From tokens to a filter. They set `marks` bits each, or else share that many, the first taking any left over."""
-    size = size_of(bits)
-    first_bit = 1 << 8 * size - 1
-    mask = remembered(lambda token, count: reduce(or_, map(first_bit.__rshift__, positions(token, count)), 0), bits)
-
-    def mark(tokens: Sequence[Any]) -> bytes:
-        each, spare = (marks, 0) if per_token or not tokens else divmod(marks, len(tokens))
-        filled: int = reduce(or_, map(mask, tokens, chain(repeat(each + 1, spare), repeat(each))), 0)
-        return filled.to_bytes(size)
-
-    return mark
-
-
-def overlaid(columns: Iterable[Iterable[bytes]], rows: int, bits: int) -> Packed:
-    """The OR of each row's filters, which are given column by column."""
-    filters = np.zeros((rows, size_of(bits)), np.uint8)
-    for column in columns:
-        filters |= np.frombuffer(b"".join(column), np.uint8).reshape(filters.shape)
+def overlaid(columns: Iterable[tuple[Marker, Column]], rows: Places, bits: int) -> Packed:
+    """The filters of these rows, with every column's bits in each."""
+    filters = np.zeros((len(rows), size_of(bits)), np.uint8)
+    for marker, column in columns:
+        codes = np.append(0, column.codes[rows])
+        numbers, examples = numbered(codes)
+        if values := [*map(column.values.__getitem__, codes[examples[1:]].tolist())]:
+            made = marker.filters(values, bits)
+            filters |= np.concatenate([np.zeros_like(made[:1]), made]).take(numbers[1:], axis=0)
     return filters
 
 
@@ -64,3 +88,7 @@ def double_hash(
     while never_still and not step:
         step, tries = hashed(keys[1], token + chr(tries).encode(), "md5"), tries + 1
     return [(start + number * step) % length for number in range(count)]
+
+
+def one_by_one(positions: Callable[[str, int], Iterable[int]]) -> Positions:
+    return lambda tokens, counts: np.fromiter(chain.from_iterable(map(positions, tokens, counts)), np.intp)

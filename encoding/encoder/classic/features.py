@@ -1,12 +1,11 @@
 """What a classic filter holds of each cleaned field: its tokens, and its weight."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..fields import Part
-
-Tokens = Callable[[str], Sequence[str]]
+from .tokens import Grams, Tokens
 
 _LONGEST = 40  # characters; the rest of a value is ignored
 
@@ -30,15 +29,9 @@ class Feature:
     place: Place | None = None  # by default the whole filter
 
 
-def bigrams(value: str) -> list[str]:
-    """The distinct pairs of neighbouring characters, with a mark at each end."""
-    text = f"_{value.replace(' ', '')[:_LONGEST]}_"
-    return [*dict.fromkeys(map(str.__add__, text, text[1:]))]
-
-
-def placed(value: str) -> list[str]:
-    """Each character with its place from the right, where a lost prefix or leading zero does least harm."""
-    return [f"{at} {character}" for at, character in enumerate(value.replace(" ", "")[: -_LONGEST - 1 : -1])]
+bigrams = Grams(2, "_", prepare=lambda value: value.replace(" ", "")[:_LONGEST])
+# Each character with its place from the right, where a lost prefix or leading zero does least harm.
+placed = Grams(1, "", positional=True, prepare=lambda value: value.replace(" ", "")[: -_LONGEST - 1 : -1])
 
 
 def initial(value: str) -> list[str]:

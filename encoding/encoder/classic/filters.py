@@ -1,6 +1,6 @@
 """Carries out a plan on cleaned records."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
@@ -11,48 +11,51 @@ from ..records import Column, Records
 from . import bloom
 from .features import THINNEST, Feature
 from .plan import Plan
+from .tokens import Places
+
+_STEP = 1 << 10  # records through the steps at a time, where a bit takes a byte
+_SALTED = "\x1f"  # between a salt and a value or token
 
 
 class Filters:
     def __init__(self, plan: Plan, records: Records) -> None:
-        self._plan, salts = plan, _joined(records, plan.salt)
-        self._columns = [self._column(each, _joined(records, each.parts), salts) for each in plan.features]
+        self._plan, self._salts = plan, _joined(records, plan.salt)
+        self._columns = [self._column(each, _joined(records, each.parts)) for each in plan.features]
 
-    def of(self, records: NDArray[np.intp], pseudonyms: NDArray[np.uint8]) -> bloom.Packed:
-        plan = self._plan
-        columns = (map(filter_of, codes[records].tolist()) for codes, filter_of in self._columns)
-        filters = bloom.overlaid(columns, len(records), plan.length)
-        if not plan.steps:
+    def of(self, records: Places, pseudonyms: NDArray[np.uint8]) -> bloom.Packed:
+        filters = bloom.overlaid(self._columns, records, self._plan.length)
+        if not self._plan.steps:
             return filters
-        bits = np.unpackbits(filters, axis=1, count=plan.length)
-        for step in plan.steps:
+        pieces = (slice(first, first + _STEP) for first in range(0, len(records), _STEP))
+        return np.concatenate([self._stepped(filters[piece], pseudonyms[piece]) for piece in pieces])
+
+    def _stepped(self, filters: bloom.Packed, pseudonyms: NDArray[np.uint8]) -> bloom.Packed:
+        bits = np.unpackbits(filters, axis=1, count=self._plan.length)
+        for step in self._plan.steps:
             bits = step(bits, pseudonyms)
         return np.packbits(bits, axis=1)
 
-    def _column(
-        self, feature: Feature, values: Column, salts: Column
-    ) -> tuple[NDArray[np.int32], Callable[..., bytes]]:
-        """Each record's code, and the way from a code to its filter."""
-        plan, domain = self._plan, feature.domain or feature.name
+    def _column(self, feature: Feature, values: Column) -> tuple[bloom.Marker, Column]:
+        plan, tokens = self._plan, feature.tokens
         start, length, marks = plan.place(feature)
 
-        def positions(token: str, count: int) -> list[int]:
-            text, _, salt = token.partition("\0")
-            return [start + at for at in plan.hashing(plan.shared, (domain, salt, text), count, length)]
+        def positions(tokens: list[str], counts: list[int]) -> Places:
+            salted = tokens if plan.salt else [_SALTED + token for token in tokens]
+            return start + plan.hashing(plan.shared, feature.domain or feature.name, salted, counts, length)
 
-        mark = bloom.marker(positions, plan.length, plan.per_token or marks, per_token=bool(plan.per_token))
+        def with_salt(text: str) -> list[str]:
+            salt, value = text.split(_SALTED)
+            return [salt + _SALTED + token for token in feature.tokens(value)]
+
         if plan.salt:
-            values = values.combine(salts, lambda value, salt: value and f"{value}\0{salt}")
-
-        def filter_of(code: int) -> bytes:
-            value, between, salt = values.values[code].partition("\0")
-            tokens = feature.tokens(value) if value else ()
-            return mark([token + between + salt for token in tokens] if salt else tokens)
-
-        return values.codes, bloom.remembered(filter_of, plan.length)
+            values, tokens = (
+                values.combine(self._salts, lambda value, salt: value and salt + _SALTED + value),
+                with_salt,
+            )
+        return bloom.Marker(tokens, positions, plan.per_token or marks, bool(plan.per_token)), values
 
 
-def too_thin(records: Records, features: Sequence[Feature]) -> NDArray[np.intp]:
+def too_thin(records: Records, features: Sequence[Feature]) -> Places:
     """Two records that hold only a sex or a surname would agree perfectly."""
     weights = np.zeros(len(records))
     for each in features:

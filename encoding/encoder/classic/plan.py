@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..fields import Part
 from .features import Feature, Place
+from .tokens import Places
 
 Bits = NDArray[np.uint8]
 """A row of 0s and 1s for each record."""
@@ -21,31 +22,33 @@ DENSITY = 0.5  # insertions for each bit of a filter, which leave about 39% of t
 
 @dataclass(frozen=True)
 class Chance:
-    """Random numbers that a key and some words decide."""
+    """Random numbers that a key and a name decide. A name's words have 0x1F between them."""
 
     key: bytes
 
-    def take(self, size: int, *words: object) -> bytes:
-        return shake_256(self.key + "\x1f".join(map(str, words)).encode()).digest(size)
+    def stream(self, size: int, name: str) -> bytes:
+        """Asking for more gives the same bytes first."""
+        return shake_256(self.key + name.encode()).digest(size)
 
-    def numbers(self, count: int, *words: object) -> NDArray[np.uint64]:
-        """Asking for more gives the same ones first."""
-        return np.frombuffer(self.take(8 * count, *words), "<u8")
+    def numbers(self, count: int, name: str) -> bytes:
+        """Little-endian 64-bit numbers."""
+        return self.stream(8 * count, name)
 
-    def below(self, limit: int, count: int, *words: object) -> NDArray[np.intp]:
-        return (self.numbers(count, *words) % np.uint64(limit)).astype(np.intp)
+    def below(self, limit: int, counts: Iterable[int], names: Iterable[str]) -> Places:
+        """For each name in turn, so many numbers."""
+        numbers = np.frombuffer(b"".join(map(self.numbers, counts, names)), "<u8")
+        return (numbers % np.uint64(limit)).astype(np.intp)
 
-    def permutation(self, length: int) -> NDArray[np.intp]:
-        return np.argsort(self.numbers(length, "perm"), kind="stable")
-
-
-Hashing = Callable[[Chance, tuple[str, str, str], int, int], Iterable[int]]
-"""From a token's domain, salt and text, and a count, to so many positions below a length."""
+    def permutation(self, length: int) -> Places:
+        return np.argsort(np.frombuffer(self.numbers(length, "perm"), "<u8"), kind="stable")
 
 
-def random_hashing(shared: Chance, token: tuple[str, str, str], count: int, length: int) -> list[int]:
-    positions: list[int] = shared.below(length, count, *token).tolist()
-    return positions
+Hashing = Callable[[Chance, str, list[str], list[int], int], Places]
+"""Takes a domain, tokens with their salts in front, a count for each, and a length. Gives positions below that."""
+
+
+def random_hashing(shared: Chance, domain: str, tokens: list[str], counts: list[int], length: int) -> Places:
+    return shared.below(length, counts, [f"{domain}\x1f{token}" for token in tokens])
 
 
 @dataclass(frozen=True)

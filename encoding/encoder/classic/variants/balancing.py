@@ -36,7 +36,7 @@ def change(plan: Plan, kind: str) -> Plan:
         raise OptionError(OPTIONS[0], "Double balancing needs a filter whose length is a multiple of 32.")
 
     def either(bits: Bits, pseudonyms: NDArray[np.uint8]) -> Bits:
-        coins = b"".join(plan.own.take(1, "mirror", name.tobytes().hex()) for name in pseudonyms)
+        coins = b"".join(plan.own.stream(1, f"mirror\x1f{name.tobytes().hex()}") for name in pseudonyms)
         return bits ^ np.frombuffer(coins, np.uint8)[:, None] & np.uint8(1)
 
     return replace(balanced.then(either, reach=balanced.reach), mirrored=True)

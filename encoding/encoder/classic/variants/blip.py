@@ -34,7 +34,7 @@ def change(plan: Plan, f: float) -> Plan:
         # A record that is sent again must get the same flips, or they would average out. One that has changed must
         # get new ones, or the two uploads would XOR to its exact change.
         seeds = np.hstack([pseudonyms, np.packbits(bits, axis=1)])
-        noise = b"".join(plan.own.take(2 * plan.bits, "blip", seed.tobytes().hex()) for seed in seeds)
+        noise = b"".join(plan.own.stream(2 * plan.bits, f"blip\x1f{seed.tobytes().hex()}") for seed in seeds)
         return bits ^ (np.frombuffer(noise, "<u2").reshape(bits.shape) < threshold)
 
     actual = 2 * threshold / _LEVELS

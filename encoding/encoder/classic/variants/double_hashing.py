@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from ...options import Option
-from ..bloom import double_hash
+from ..bloom import double_hash, one_by_one
 from ..plan import Chance, Plan
+from ..tokens import Places
 
 ORDER = 21
 OPTIONS = (
@@ -18,10 +19,9 @@ OPTIONS = (
 )
 
 
-def _positions(shared: Chance, token: tuple[str, str, str], count: int, length: int) -> list[int]:
-    domain, salt, text = token
-    key = shared.take(32, "double", domain, salt)
-    return double_hash((key, key), text.encode(), count, length)
+def _positions(shared: Chance, domain: str, tokens: list[str], counts: list[int], length: int) -> Places:
+    key = shared.stream(32, f"double\x1f{domain}")
+    return one_by_one(lambda token, count: double_hash((key, key), token.encode(), count, length))(tokens, counts)
 
 
 def change(plan: Plan, _: str) -> Plan:

@@ -1,6 +1,7 @@
 """Rehashing (Schnell 2016): what a sliding window sees picks the bits of a new filter."""
 
 from functools import cache
+from itertools import repeat
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -27,8 +28,8 @@ def change(plan: Plan, width: int, step: int, marks: int, length: int | None = N
     @cache
     def table() -> NDArray[np.intp]:
         """The positions for each window and each thing that it can see."""
-        seen = [f"{content:0{width}b}" for content in range(1 << width)]
-        return np.stack([[plan.shared.below(length, marks, "rehash", at, text) for text in seen] for at in offsets])
+        names = (f"rehash\x1f{at}\x1f{seen:0{width}b}" for at in offsets for seen in range(1 << width))
+        return plan.shared.below(length, repeat(marks), names).reshape(len(offsets), -1, marks)
 
     def rehash(bits: Bits, _: object) -> Bits:
         contents = np.packbits(sliding_window_view(bits, width, axis=1)[:, ::step], axis=2)[..., 0] >> 8 - width

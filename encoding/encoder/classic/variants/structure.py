@@ -63,7 +63,7 @@ def side_by_side(plan: Plan, lengths: Sequence[int], marks: Sequence[int]) -> Pl
 def sampled(plan: Plan, shares: Sequence[int]) -> Plan:
     """So many bits of each feature's filter, drawn with replacement and shuffled."""
     drawn = [
-        plan.place(each).start + plan.shared.below(plan.place(each).length, share, "rbf", each.name)
+        plan.place(each).start + plan.shared.below(plan.place(each).length, [share], [f"rbf\x1f{each.name}"])
         for each, share in zip(plan.features, shares, strict=True)
     ]
     picks = np.concatenate(drawn)[plan.shared.permutation(sum(shares))]
