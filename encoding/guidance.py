@@ -1,5 +1,7 @@
 """Which step a custodian is at, and the command that does it."""
 
+from django.conf import settings
+
 from .encoder.pack import Pack
 
 _KEY = "--key veilmatch.key"
@@ -25,15 +27,22 @@ def pack_name(pack: Pack) -> str:
     return f"pack-{pack.epoch}-{step(pack)}{number}.json"
 
 
+def manifest_name(number: int) -> str:
+    return f"upload-{number}.manifest"
+
+
 def pack_commands(pack: Pack) -> dict[str, str]:
-    files = f"--pack {pack_name(pack)} {_KEY}"
+    files, manifest = f"--pack {pack_name(pack)} {_KEY}", manifest_name(pack.own.last_upload)
     return {
         "profile": f"veilmatch-encoder profile YOUR-DATA.csv --pack {pack_name(pack)} --out profile.json",
         "agree": f"veilmatch-encoder agree {files}",
         "confirm": f"veilmatch-encoder confirm {files}",
         "encode": f"veilmatch-encoder encode YOUR-DATA.csv {files} --out encoded.upload",
+        "update": f"veilmatch-encoder encode YOUR-DATA.csv {files} --manifest {manifest} --out update.upload",
+        "job": f"veilmatch-encoder update YOUR-DATA.csv --site {settings.SITE_URL} {_KEY}",
     }
 
 
-def results_command(name: str) -> str:
-    return f"veilmatch-encoder results {name} YOUR-DATA.csv {_KEY} --out person-ids.csv"
+def results_command(name: str, *, changes: bool) -> str:
+    command = f"veilmatch-encoder results {name} YOUR-DATA.csv {_KEY} --out person-ids.csv"
+    return f"{command} --changes changes.csv" if changes else command

@@ -24,8 +24,13 @@ RESULTS = Raw("The custodian's results file.")
 class RunSerializer(serializers.ModelSerializer[Run]):
     class Meta:
         model = Run
-        fields = ["id", "number", "state", "started_by", "retry_of", "created_at", "ended_at", "failure"]
+        fields = ["id", "number", "state", "started_by", "retry_of", "previous", "full", "incremental"]
+        fields += ["created_at", "ended_at", "failure"]
         read_only_fields = fields
+
+
+class NewRunSerializer(serializers.Serializer[Any]):
+    full = serializers.BooleanField(default=False, help_text="Compare every record afresh. Person ids still last.")
 
 
 class StageSerializer(serializers.Serializer[Any]):
@@ -70,6 +75,15 @@ class FieldAgreementSerializer(serializers.Serializer[Any]):
     agreement = serializers.FloatField(allow_null=True, help_text="The share of linked pairs that agree.")
 
 
+class UpdateSerializer(serializers.Serializer[Any]):
+    fresh_rows = serializers.IntegerField(help_text="People of a file who were sent since the run before.")
+    gone_rows = serializers.IntegerField(help_text="Those who were withdrawn or replaced.")
+    affected_rows = serializers.IntegerField(help_text="Those who were grouped afresh.")
+    merged = serializers.IntegerField(help_text="People who joined another person, and took its id.")
+    split = serializers.IntegerField(help_text="Groups of records that left their person, for a new id.")
+    moved = serializers.IntegerField(help_text="Groups of records that left their person for another.")
+
+
 class SummarySerializer(serializers.Serializer[Any]):
     files = FileSerializer(many=True)
     persons = serializers.IntegerField()
@@ -82,6 +96,7 @@ class SummarySerializer(serializers.Serializer[Any]):
     thresholds = ThresholdSerializer(many=True)
     histogram = serializers.ListField(child=serializers.IntegerField(), help_text="Pairs in equal bins of probability.")
     agreement = FieldAgreementSerializer(source="fields", many=True)
+    update = UpdateSerializer()
     notes = serializers.ListField(child=serializers.CharField())
 
 
@@ -112,10 +127,10 @@ class Runs(Call):
         """Newest first."""
         return me.project.runs.all()
 
-    @operation("start_run", Scope.RUNS, gives=RunProgressSerializer, status=201)
-    def post(self, me: Membership) -> Run:
+    @operation("start_run", Scope.RUNS, takes=NewRunSerializer, gives=RunProgressSerializer, status=201)
+    def post(self, me: Membership, full: bool) -> Run:
         """Links the current uploads. It needs every custodian's sign-off and upload, and no other run under way."""
-        return runs.start_run(by=me)
+        return runs.start_run(by=me, full=full)
 
 
 class Deduplication(Call):
@@ -166,12 +181,12 @@ class Comparison(Call):
 class Results(Call):
     @operation("download_results", Scope.RESULTS, gives=RESULTS)
     def get(self, me: Membership, run_id: UUID) -> FileResponse:
-        """For the token's own custodian. The encoder turns the file into person ids."""
-        return FileResponse(runs.download_results(_run(me, run_id), by=me).open("rb"))
+        """For the token's own custodian, until a later run finishes. The encoder turns the file into person ids."""
+        return FileResponse(runs.download_results(_run(me, run_id), by=me).open())
 
 
 class LatestResults(Call):
     @operation("download_latest_results", Scope.RESULTS, gives=RESULTS)
     def get(self, me: Membership) -> FileResponse:
         """From the latest finished run that includes the token's custodian."""
-        return FileResponse(runs.download_results(None, by=me).open("rb"))
+        return FileResponse(runs.download_results(None, by=me).open())

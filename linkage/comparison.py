@@ -6,8 +6,9 @@ from enum import StrEnum
 from projects.models import Membership
 
 from .actions.runs import read_summary
-from .display import field_label, progress
+from .display import progress
 from .models import Run
+from .report.fields import field_label
 
 
 class Unit(StrEnum):
@@ -57,6 +58,10 @@ def _figures(run: Run, reader: Membership) -> dict[str, dict[tuple[str, Unit], f
             ("Estimated recall", Unit.SHARE): summary["estimated"]["recall"],
             ("Pairs compared", Unit.COUNT): summary["candidates"],
             ("Possible matches", Unit.COUNT): summary["possible"],
+        },
+        "Person ids changed": {
+            (label, Unit.COUNT): summary["update"][kind] if run.previous_id else None
+            for kind, label in (("merged", "By merging"), ("split", "By splitting"), ("moved", "By moving"))
         },
         "Records uploaded": by_file("records"),
         "Records linked": by_file("linked_records"),

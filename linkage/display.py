@@ -1,29 +1,14 @@
-"""A run's progress and summary, in the shapes that its page draws."""
+"""A run's progress, in the shape that its page draws."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import Count, Max, Min, Q, TextChoices
 from django.utils import timezone
 
-from encoding.encoder.fields import Field
-
 from .models import Run, Step
 
-CHART_WIDTH, CHART_HEIGHT = 400, 120
-
-_PART_LABELS = {
-    "birth_year": "Birth year",
-    "birthday": f"{Field.BIRTH_DATE.label}: day and month",
-    "house_number": f"{Field.STREET.label}: house number",
-    "road": f"{Field.STREET.label}: road",
-}
-
-
-def field_label(name: str) -> str:
-    """What a run compares, in the schema's words. It compares a birth date and a street address part by part."""
-    return _PART_LABELS.get(name) or Field(name).label
+_OCCASIONAL = (Step.Stage.INDEX, Step.Stage.ERASE)
 
 
 class StageState(TextChoices):
@@ -57,6 +42,9 @@ def progress(run: Run) -> list[StageProgress]:
     by_stage: dict[int, dict[str, Any]] = {row["stage"]: dict(row) for row in counts}
     stages = []
     for stage in Step.Stage:
+        # An increment, for one, has no need of some stages. Which they are is known once the work is planned.
+        if stage not in by_stage and (stage in _OCCASIONAL or Step.Stage.DECIDE in by_stage):
+            continue
         row = by_stage.get(stage, {})
         done, total, start, end = row.get("done", 0), row.get("total", 0), row.get("start"), run.ended_at or now
         if total and done == total:
@@ -68,23 +56,3 @@ def progress(run: Run) -> list[StageProgress]:
         seconds = start and (end - start).total_seconds()
         stages.append(StageProgress(stage.name.lower(), stage.label, state, done, total, seconds))
     return stages
-
-
-@dataclass(frozen=True)
-class Bar:
-    low: float
-    high: float
-    count: int
-    x: int
-    y: int
-    height: int
-
-
-def histogram(counts: list[int]) -> list[Bar]:
-    """On a log scale: nearly all pairs lie at the two ends, and the few between are what matters."""
-    bins, top = len(counts), math.log1p(max(*counts, 1))
-    heights = [math.ceil(CHART_HEIGHT * math.log1p(count) / top) for count in counts]
-    return [
-        Bar(place / bins, (place + 1) / bins, count, place * CHART_WIDTH // bins, CHART_HEIGHT - height, height)
-        for place, (count, height) in enumerate(zip(counts, heights, strict=True))
-    ]

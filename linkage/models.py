@@ -1,15 +1,16 @@
 """Runs, and the steps that workers lease. Records and pairs are in files, never in the database."""
 
 import secrets
-from pathlib import Path
 
-from django.core.files.storage import default_storage
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
 from encoding.models import Upload
+from projects import vault
 from projects.models import Entity, Project
+
+from .pipeline import Outcome
 
 
 def _new_key() -> str:
@@ -24,6 +25,12 @@ class PersonKey(models.Model):
 
     def __str__(self) -> str:
         return f"Person key of {self.project}"
+
+
+class RunQuerySet(models.QuerySet["Run"]):
+    def finished(self) -> "RunQuerySet":
+        """Newest first. Only the first still has its files: an earlier run's would hold withdrawn records."""
+        return self.filter(state=Run.State.FINISHED)
 
 
 class Run(Entity):
@@ -45,10 +52,17 @@ class Run(Entity):
     state = models.CharField(max_length=20, choices=State, default=State.QUEUED, db_index=True)
     started_by = models.EmailField()
     retry_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="retries")
+    previous = models.ForeignKey(
+        "self", models.SET_NULL, null=True, related_name="+", help_text="The run whose person ids it carries on."
+    )
+    full = models.BooleanField(default=False, help_text="Whether it was asked to compare every record afresh.")
+    incremental = models.BooleanField(default=False, help_text="Whether it compares only what has changed.")
+    shows_links = models.BooleanField(default=False)  # as the set-up said when it began
     ended_at = models.DateTimeField(null=True)
     failure = models.TextField(blank=True)
     summary = models.JSONField(null=True)
-    has_scratch = models.BooleanField(default=True, db_index=True)  # until the sweeper has cleared up after it
+
+    objects = RunQuerySet.as_manager()
 
     class Meta:
         ordering = ["-number"]
@@ -70,32 +84,47 @@ class Run(Entity):
         return ((self.ended_at or timezone.now()) - self.created_at).total_seconds()
 
     def inputs(self) -> list[Upload]:
-        """Always in one order, which is also that of the summary's lists."""
+        """Each custodian's latest upload, always in one order, which is also that of the summary's lists."""
         return list(self.uploads.select_related("custodian", "epoch__project").order_by("custodian__created_at"))
 
-    @property
-    def folder(self) -> Path:
-        return Path(default_storage.path(f"{self.project.folder}/runs/{self.pk}"))
+    def outcome(self) -> Outcome:
+        """Raises FileNotFoundError once a later run has finished."""
+        return Outcome.open(self.outcome_path)
 
     @property
-    def scratch(self) -> Path:
+    def folder(self) -> vault.Path:
+        return vault.folder(self.project) / f"runs/{self.pk}"
+
+    @property
+    def scratch(self) -> vault.Path:
         return self.folder / "scratch"
+
+    @property
+    def outcome_path(self) -> vault.Path:
+        return self.folder / "outcome"
+
+    @property
+    def results_folder(self) -> vault.Path:
+        """It has a file for each custodian, named by its id."""
+        return self.folder / "results"
 
     @property
     def download_name(self) -> str:
         return f"run-{self.number}.results"
-
-    def results_path(self, upload: Upload) -> Path:
-        return self.folder / f"{upload.custodian_id}.results"
 
 
 class Step(models.Model):
     """A piece of a run that is safe to repeat. It may start when every step of the earlier stages is done."""
 
     class Stage(models.IntegerChoices):
-        PLAN = 1, "Plan the work"
-        COMPARE = 2, "Find and compare candidate pairs"
-        DECIDE = 3, "Classify pairs and group records into people"
+        INDEX = 1, "Index new uploads"
+        PLAN = 2, "Plan the work"
+        BLOCK = 3, "Find candidate pairs"
+        COMPARE = 4, "Compare the pairs"
+        DECIDE = 5, "Classify pairs and group records into people"
+        ERASE = 6, "Erase withdrawn and replaced records"
+        RESULTS = 7, "Write each custodian's results"
+        REPORT = 8, "Write the report"
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -105,6 +134,7 @@ class Step(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="steps")
     stage = models.PositiveSmallIntegerField(choices=Stage)
     part = models.PositiveIntegerField(default=0)
+    upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="+")  # if the step concerns one
     state = models.CharField(max_length=20, choices=State, default=State.WAITING, db_index=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     lease = models.UUIDField(null=True)  # new for each attempt, so a worker that was given up on cannot finish the step

@@ -2,48 +2,52 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from itertools import groupby
+from operator import attrgetter
 
 from celery import shared_task
 from django.conf import settings
 from django.db import DatabaseError, connection
 
-from . import pipeline
+from projects import vault
+
 from .actions import steps
 from .engine import LinkageError
-from .models import Run, Step
+from .models import Step
+from .review import work as review
+from .stages import STAGES
 
 logger = logging.getLogger(__name__)
-
-Publish = Callable[[], None]
 
 
 @shared_task(name="linkage.work")
 def work() -> None:
-    while step := steps.lease_step():
-        perform(step)
+    for _, of_one_run in groupby(iter(steps.lease_step, None), attrgetter("run_id")):
+        with vault.shared_copies():
+            for step in of_one_run:
+                perform(step)
 
 
 @shared_task(name="linkage.sweep")
 def sweep() -> None:
     steps.sweep()
+    review.sweep()
     work()
 
 
 def perform(step: Step) -> None:
+    draft = step.run.scratch / f"draft-{step.lease}"
     try:
-        step.run.scratch.mkdir(parents=True, exist_ok=True)
-        # Each attempt writes in a folder of its own, so one that has lost its lease can spoil nothing.
-        with _heartbeat(step), TemporaryDirectory(dir=step.run.scratch, ignore_cleanup_errors=True) as drafts:
-            steps.finish_step(step, _STAGES[step.stage](step, Path(drafts)))
+        with _heartbeat(step):
+            steps.finish_step(step, STAGES[step.stage](step, draft))
     except Exception as error:
-        # The sweeper may take a cancelled run's files from under its last step, which is no fault.
+        # Cancelling takes a run's files from under its last step, which is no fault.
         if not isinstance(error, LinkageError) and steps.is_held(step):
             logger.exception("Run %s failed in: %s", step.run_id, step)
         steps.fail_step(step, _reason(error))
+    draft.erase()
 
 
 def _reason(error: Exception) -> str:
@@ -79,51 +83,3 @@ def _heartbeat(step: Step) -> Iterator[None]:
     finally:
         stop.set()
         thread.join()
-
-
-def _upload_paths(run: Run) -> list[Path]:
-    return [upload.path for upload in run.inputs()]
-
-
-def _shard_paths(run: Run) -> list[Path]:
-    return [run.scratch / f"shard-{part}" for part in range(run.steps.filter(stage=Step.Stage.COMPARE).count())]
-
-
-def _move(drafts: Path, folder: Path) -> None:
-    for draft in drafts.iterdir():
-        draft.replace(folder / draft.name)
-
-
-def _plan(step: Step, drafts: Path) -> Publish:
-    shards = pipeline.shard_count(_upload_paths(step.run))
-    return lambda: steps.add_steps(step.run, shards)
-
-
-def _compare(step: Step, drafts: Path) -> Publish:
-    shards = _shard_paths(step.run)
-    pipeline.compare(_upload_paths(step.run), step.part, len(shards), drafts / shards[step.part].name)
-    return lambda: _move(drafts, step.run.scratch)
-
-
-def _decide(step: Step, drafts: Path) -> Publish:
-    run = step.run
-    summary = pipeline.decide(
-        _upload_paths(run),
-        _shard_paths(run),
-        id_key=bytes.fromhex(run.project.person_key.key),
-        results=[drafts / run.results_path(upload).name for upload in run.inputs()],
-        pairs=drafts / "pairs",
-    )
-
-    def publish() -> None:
-        _move(drafts, run.folder)
-        steps.finish_run(run, summary)
-
-    return publish
-
-
-_STAGES: dict[int, Callable[[Step, Path], Publish]] = {
-    Step.Stage.PLAN: _plan,
-    Step.Stage.COMPARE: _compare,
-    Step.Stage.DECIDE: _decide,
-}

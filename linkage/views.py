@@ -26,7 +26,10 @@ from .models import Run
 def _withheld(me: Membership, what: str, run: Run) -> str:
     """Why the member may not have the run's "results" or "summary". Empty if they may."""
     try:
-        access.check_receives(me, what, run.created_at)
+        if what == "results":
+            runs.check_has_results(run, me)
+        else:
+            access.check_receives(me, what, run.created_at)
     except RefusedError as refusal:
         return str(refusal)
     return ""
@@ -36,17 +39,18 @@ def _withheld(me: Membership, what: str, run: Run) -> str:
 @project_page
 def run_list(request: SignedInRequest, me: Membership) -> HttpResponse:
     page = Paginator(me.project.runs.select_related("retry_of"), 50).get_page(request.GET.get("page"))
-    finished = list(me.project.runs.filter(state=Run.State.FINISHED)[:2])
+    finished = list(me.project.runs.finished()[:2])
     given = bool(finished) and not _withheld(me, "summary", finished[0])
     # What a custodian is given differs from run to run, so it finds the figures on each run's own page.
     context = {"page": page, "figures": given and me.coordinates, "comparable": given and len(finished) == 2}
+    context["can_start"] = me.coordinates and finished and not me.project.runs.filter(state__in=Run.ACTIVE).exists()
     return render(request, "linkage/runs.html", context)
 
 
 @require_safe
 @project_page
 def compare_runs(request: SignedInRequest, me: Membership) -> HttpResponse:
-    finished = me.project.runs.filter(state=Run.State.FINISHED)
+    finished = me.project.runs.finished()
     latest = dict(zip(("second", "first"), finished.values_list("number", flat=True)[:2], strict=False))
     form = ComparisonForm(latest | request.GET.dict(), runs=finished) if len(latest) == 2 else None
     context: dict[str, Any] = {"form": form}
@@ -54,7 +58,7 @@ def compare_runs(request: SignedInRequest, me: Membership) -> HttpResponse:
         pair = form.cleaned_data["first"], form.cleaned_data["second"]
         with refusal_on(form):
             context["sections"] = comparison.compare(*pair, by=me)
-            context["sides"] = [(run, display.histogram(run.summary["histogram"])) for run in pair]
+            context["sides"] = pair
     return render(request, "linkage/compare.html", context)
 
 
@@ -62,7 +66,7 @@ def compare_runs(request: SignedInRequest, me: Membership) -> HttpResponse:
 @project_page
 def start_run(request: SignedInRequest, me: Membership) -> HttpResponse:
     try:
-        return redirect(runs.start_run(by=me))
+        return redirect(runs.start_run(by=me, full="full" in request.POST))
     except RefusedError as refusal:
         messages.error(request, str(refusal))
         return redirect(me.project)
@@ -89,18 +93,17 @@ def run_page(request: SignedInRequest, me: Membership, run_id: UUID) -> HttpResp
     inputs = run.inputs()
     context: dict[str, Any] = {
         **_progress_context(run),
-        "command": guidance.results_command(run.download_name),
+        "command": guidance.results_command(run.download_name, changes=bool(run.previous_id)),
         "retry": run.retries.first(),
         "can_retry": runs.has_current_inputs(run),
         "own_upload": next((upload for upload in inputs if upload.custodian == me.custodian), None),
     }
     if run.summary:
+        context["latest"] = me.project.runs.finished().first()
         context["results_withheld"] = context["own_upload"] and _withheld(me, "results", run)
         context["summary_withheld"] = _withheld(me, "summary", run)
     if run.summary and not context["summary_withheld"]:
-        context["summary"] = summary = runs.read_summary(run, by=me)
-        context["files"] = zip(inputs, summary["linked_records"], strict=True)
-        context["bars"] = display.histogram(summary["histogram"])
+        context["summary"] = runs.read_summary(run, by=me)
     return render(request, "linkage/run.html", context)
 
 
@@ -142,4 +145,4 @@ def results(request: SignedInRequest, me: Membership, run_id: UUID) -> HttpRespo
     except RefusedError as refusal:
         messages.error(request, str(refusal))
         return redirect(run)
-    return FileResponse(path.open("rb"), as_attachment=True, filename=run.download_name)
+    return FileResponse(path.open(), as_attachment=True, filename=run.download_name)

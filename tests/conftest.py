@@ -32,6 +32,14 @@ def browser(chromium_path):
         yield playwright.chromium.launch(executable_path=chromium_path)
 
 
+@pytest.fixture(scope="module")
+def database_beside_playwright():
+    """Playwright's event loop makes Django suspect asynchronous code, of which there is none here."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+        yield
+
+
 @pytest.fixture(scope="session")
 def people_files(tmp_path_factory):
     """Three custodians' files of invented people, and truth.csv beside them."""

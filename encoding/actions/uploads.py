@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from shutil import copyfileobj
 from typing import IO
 from uuid import uuid4
@@ -9,7 +10,10 @@ from uuid import uuid4
 from django.db import transaction
 
 from encoding.encoder.container import Cause, RefusedFileError
+from encoding.encoder.holding import Holding
+from encoding.encoder.manifest import write_manifest
 from encoding.encoder.pack import Pack
+from encoding.encoder.upload_file import Upload as UploadFile
 from encoding.encoder.upload_file import open_upload, verify_upload
 from encoding.models import Upload
 from projects import access, audit, vault
@@ -17,6 +21,8 @@ from projects.errors import RefusedError
 from projects.models import Membership
 
 from .agreement import current_pack
+
+MOST_UPDATES = 12  # kept as files of their own
 
 
 def send_upload(file: IO[bytes], *, by: Membership) -> Upload:
@@ -60,42 +66,80 @@ def open_pack(by: Membership) -> Pack:
 
 
 def take_file(path: vault.Path, pack: Pack, by: Membership) -> Upload:
-    """Verify a file and move it, to be the custodian's one current upload. That is slow, so open no transaction."""
-    verify_upload(path, pack)
-    return _accept(path, pack, by)
+    """Verify a file and move it, to be the custodian's current upload. That is slow, so open no transaction."""
+    base = current_upload(by) if verify_upload(path, pack).increment else None
+    file = open_upload(path)
+    if file.header.increment:
+        Holding([*(holding(base).uploads if base else ()), file]).check()
+    return _accept(path, file, base, by)
 
 
 @transaction.atomic
-def _accept(path: vault.Path, verified_with: Pack, by: Membership) -> Upload:
+def _accept(path: vault.Path, file: UploadFile, base: Upload | None, by: Membership) -> Upload:
     by.project.lock()
-    pack, file = current_pack(by), open_upload(path)
-    if pack.epoch != verified_with.epoch:
+    pack, header, current = current_pack(by), file.header, current_upload(by)
+    if pack.epoch != header.epoch:
         raise RefusedError("A new epoch began while this file arrived. Agree the new secret first.", Cause.WRONG_EPOCH)
     access.check_signed_off(by.project)
-    if same := Upload.objects.current(by.project).filter(custodian=by.custodian, checksum=file.checksum).first():
-        return same  # sent twice at once
-    if file.header.number <= pack.own.last_upload:
+    if current and current.checksum == file.checksum:
+        return current  # it was sent twice at once
+    if header.number <= pack.own.last_upload or base not in (None, current):
         raise RefusedError(f"Another upload for {pack.own.name} arrived at the same time, and stays.", Cause.OLD_NUMBER)
 
-    Upload.objects.current(by.project).filter(custodian=by.custodian).update(state=Upload.State.REPLACED)
+    Upload.objects.held().filter(custodian=by.custodian).update(
+        state=Upload.State.UPDATED if base else Upload.State.REPLACED
+    )
+    changes = asdict(header.increment.changes) if header.increment else {}
+    facts = {"number": header.number, "records": header.held_records, "checksum": file.checksum, **changes}
     upload = by.project.epochs.latest().uploads.create(
         custodian=access.own_custodian(by),
-        number=file.header.number,
-        records=file.header.records,
         size_bytes=path.stat().st_size,
-        checksum=file.checksum,
-        extract_check=file.header.extract_check.hex(),
+        extract_check=header.extract_check.hex(),
+        base=base,
+        **facts,
     )
-    audit.record(
-        "upload.accepted",
-        by,
-        custodian=pack.own.name,
-        number=upload.number,
-        records=upload.records,
-        checksum=upload.checksum,
-    )
+    audit.record("upload.accepted", by, custodian=pack.own.name, **facts)
     path.replace(upload.path)
     return upload
+
+
+def current_upload(member: Membership) -> Upload | None:
+    return Upload.objects.current(member.project).filter(custodian=access.own_custodian(member)).first()
+
+
+def holding(upload: Upload) -> Holding:
+    return Holding([open_upload(each.path) for each in upload.chain()])
+
+
+def download_manifest(*, by: Membership) -> tuple[Upload, IO[bytes]]:
+    """What the encoder needs to work out an update of the member's own custodian's latest upload."""
+    if not (upload := current_upload(by)):
+        raise RefusedError("The site holds no upload of yours to update. Send the whole file.", "no_upload")
+    file = vault.local_file()
+    try:
+        write_manifest(holding(upload), file)
+    except OSError as error:
+        message = f"The site could not make the manifest: {error.strerror}. Try again, or tell its operator."
+        raise RefusedError(message, "not_stored") from None
+    audit.record("manifest.downloaded", by, custodian=upload.custodian.name, number=upload.number)
+    file.seek(0)
+    return upload, file
+
+
+def needs_merging(upload: Upload) -> bool:
+    return upload.holds_stale_records or len(upload.chain()) > 1 + MOST_UPDATES
+
+
+def merge_chain(upload: Upload, merged: vault.Path) -> None:
+    """The folder `merged` takes the place of the files of this upload and of all that it builds on.
+
+    The caller holds the project's lock.
+    """
+    for earlier in upload.chain()[:-1]:
+        Upload.objects.filter(pk=earlier.pk).update(state=Upload.State.REPLACED)
+        erase_upload(earlier)
+    merged.replace(upload.folder)
+    Upload.objects.filter(pk=upload.pk).update(base=None)
 
 
 @transaction.atomic

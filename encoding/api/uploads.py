@@ -3,8 +3,8 @@
 from io import BytesIO
 from typing import Any
 
-from django.core.files import File
 from django.db.models import QuerySet
+from django.http import FileResponse
 from rest_framework import serializers
 
 from encoding.actions import transfers, uploads
@@ -19,7 +19,8 @@ class ReceiptSerializer(serializers.ModelSerializer[Upload]):
 
     class Meta:
         model = Upload
-        fields = ["id", "custodian", "number", "state", "records", "size_bytes", "checksum", "created_at"]
+        fields = ["id", "custodian", "number", "state", "records", "new", "corrected", "withdrawn"]
+        fields += ["size_bytes", "checksum", "created_at"]
         read_only_fields = fields
 
 
@@ -49,8 +50,15 @@ class Uploads(Call):
 
     @operation("upload", Scope.UPLOAD, takes=Raw("An upload file."), gives=ReceiptSerializer, status=201)
     def post(self, me: Membership) -> Upload:
-        """A whole file in one request. If it is accepted it replaces your earlier upload; if not, that one stays."""
-        return uploads.send_upload(File(self.request.stream or BytesIO()), by=me)
+        """A file in one request. It updates or replaces your earlier upload; if it is refused, that one stays."""
+        return uploads.send_upload(self.request.stream or BytesIO(), by=me)
+
+
+class Manifest(Call):
+    @operation("download_manifest", Scope.UPLOAD, gives=Raw("The custodian's manifest."))
+    def get(self, me: Membership) -> FileResponse:
+        """What the site holds of the token's custodian, from which the encoder works out an update."""
+        return FileResponse(uploads.download_manifest(by=me)[1])
 
 
 class OwnTransfer(Call):

@@ -183,7 +183,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("new", models.PositiveBigIntegerField(help_text="Null unless this is an update.", null=True)),
-                ("corrected", models.PositiveBigIntegerField(null=True)),
+                (
+                    "corrected",
+                    models.PositiveBigIntegerField(help_text="People, who may have several records.", null=True),
+                ),
                 ("withdrawn", models.PositiveBigIntegerField(null=True)),
                 ("size_bytes", models.PositiveBigIntegerField()),
                 ("checksum", models.CharField(max_length=64)),

@@ -61,7 +61,7 @@ class Upload(Entity):
     number = models.PositiveBigIntegerField()
     records = models.PositiveBigIntegerField(help_text="All that the site holds of the custodian with this upload.")
     new = models.PositiveBigIntegerField(null=True, help_text="Null unless this is an update.")
-    corrected = models.PositiveBigIntegerField(null=True)
+    corrected = models.PositiveBigIntegerField(null=True, help_text="People, who may have several records.")
     withdrawn = models.PositiveBigIntegerField(null=True)
     size_bytes = models.PositiveBigIntegerField()
     checksum = models.CharField(max_length=64)
@@ -86,6 +86,11 @@ class Upload(Entity):
         while chain[0].base:
             chain.insert(0, chain[0].base)
         return chain
+
+    @property
+    def holds_stale_records(self) -> bool:
+        """Whether its files still have records that were withdrawn or corrected."""
+        return any(each.withdrawn or each.corrected for each in self.chain()[1:])
 
     @property
     def folder(self) -> vault.Path:

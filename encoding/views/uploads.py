@@ -4,10 +4,11 @@ from collections.abc import Callable
 from functools import wraps
 
 from django.contrib import messages
-from django.http import HttpResponse, JsonResponse
+from django.http import FileResponse, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
+from encoding import guidance
 from encoding.actions import transfers, uploads
 from encoding.forms import UploadForm
 from encoding.models import Transfer, Upload
@@ -28,16 +29,29 @@ def upload(request: SignedInRequest, me: Membership) -> HttpResponse:
         with refusal_on(form, "file"):
             _announce(request, uploads.send_upload(form.cleaned_data["file"], by=me))
             return redirect(request.path)
+    current = uploads.current_upload(me)
     context = {
         "form": form,
-        "upload": Upload.objects.current(me.project).filter(custodian=custodian).first(),
+        "upload": current,
+        "erasure_due": current and current.holds_stale_records,
         "transfer": Transfer.objects.filter(custodian=custodian).first(),
     }
     return render(request, "encoding/upload.html", context | standing(me))
 
 
+@require_safe
+@project_page
+def manifest(request: SignedInRequest, me: Membership) -> HttpResponseBase:
+    try:
+        upload, file = uploads.download_manifest(by=me)
+    except RefusedError as refusal:
+        messages.error(request, str(refusal))
+        return redirect("encoding:upload", me.project_id)
+    return FileResponse(file, as_attachment=True, filename=guidance.manifest_name(upload.number))
+
+
 def _announce(request: SignedInRequest, accepted: Upload) -> None:
-    messages.success(request, f"Your upload passed every check. Records in it: {accepted.records:,}.")
+    messages.success(request, f"Your upload passed every check. Records that the site now holds: {accepted.records:,}.")
 
 
 def _for_the_script(call: Callable[[SignedInRequest, Membership, str], Transfer | None]) -> View:

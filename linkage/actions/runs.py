@@ -1,6 +1,5 @@
 """What people do with runs."""
 
-from pathlib import Path
 from typing import Any
 
 from celery import current_app
@@ -10,7 +9,7 @@ from django.utils import timezone
 
 from encoding.models import Upload
 from linkage.models import PersonKey, Run, Step
-from projects import access, audit
+from projects import access, audit, vault
 from projects.errors import RefusedError
 from projects.models import Membership
 
@@ -26,7 +25,8 @@ def wake_workers(count: int = 1) -> None:
 
 
 @transaction.atomic
-def start_run(*, by: Membership, retry_of: Run | None = None) -> Run:
+def start_run(*, by: Membership, full: bool = False, retry_of: Run | None = None) -> Run:
+    """It goes on from the last finished run. A `full` one compares every record afresh, and still keeps the ids."""
     access.check_coordinator(by)
     project = by.project
     project.lock()
@@ -42,12 +42,26 @@ def start_run(*, by: Membership, retry_of: Run | None = None) -> Run:
 
     PersonKey.objects.get_or_create(project=project)
     number = project.runs.aggregate(last=Max("number", default=0))["last"] + 1
-    run = project.runs.create(number=number, started_by=by.user.email, retry_of=retry_of)
+    run = project.runs.create(
+        number=number,
+        started_by=by.user.email,
+        retry_of=retry_of,
+        previous=project.runs.finished().first(),
+        full=full,
+        shows_links=project.setups.latest().shows_links,
+    )
     run.uploads.set(uploads)
+    unindexed = [each for upload in uploads for each in upload.chain() if not each.index_path.exists()]
+    add_upload_steps(run, Step.Stage.INDEX, unindexed)
     run.steps.create(stage=Step.Stage.PLAN)
-    audit.record("run.started", by, number=number, **({"retry_of": retry_of.number} if retry_of else {}))
-    wake_workers()
+    details = {"retry_of": retry_of and retry_of.number, "kind": full and "full"}
+    audit.record("run.started", by, number=number, **{name: value for name, value in details.items() if value})
+    wake_workers(max(len(unindexed), 1))
     return run
+
+
+def add_upload_steps(run: Run, stage: Step.Stage, uploads: list[Upload]) -> None:
+    Step.objects.bulk_create(Step(run=run, stage=stage, part=part, upload=each) for part, each in enumerate(uploads))
 
 
 def has_current_inputs(run: Run) -> bool:
@@ -63,7 +77,7 @@ def retry_run(run: Run, *, by: Membership) -> Run:
         raise RefusedError("Only a failed or cancelled run can be retried.")
     if not has_current_inputs(run):
         raise RefusedError("An upload of this run has since been replaced. Start a new run.")
-    return start_run(by=by, retry_of=run)
+    return start_run(by=by, full=run.full, retry_of=run)
 
 
 @transaction.atomic
@@ -74,6 +88,7 @@ def cancel_run(run: Run, *, by: Membership) -> None:
     active = by.project.runs.filter(pk=run.pk, state__in=Run.ACTIVE)
     if not active.update(state=Run.State.CANCELLED, ended_at=timezone.now()):
         raise RefusedError(f"{run} has already ended, so there is nothing to cancel.")
+    run.folder.erase()
     audit.record("run.cancelled", by, number=run.number)
 
 
@@ -92,18 +107,30 @@ def read_summary(run: Run, *, by: Membership) -> dict[str, Any]:
 
 def latest_results(member: Membership) -> Run | None:
     custodian = access.own_custodian(member)
-    return member.project.runs.filter(state=Run.State.FINISHED, uploads__custodian=custodian).first()
+    return member.project.runs.finished().filter(uploads__custodian=custodian).first()
+
+
+def check_has_results(run: Run, member: Membership) -> None:
+    access.check_receives(member, "results", run.created_at)
+    if (latest := member.project.runs.finished().first()) != run:
+        raise RefusedError(
+            f"{latest} has replaced these results. Its own also list every change of a person id since.", "replaced"
+        )
+    if run.shows_links and not member.project.setups.latest().shows_links:
+        raise RefusedError(
+            "These results show which records linked, which the set-up no longer allows. It takes a new run.",
+            "not_a_recipient",
+        )
 
 
 @transaction.atomic
-def download_results(run: Run | None, *, by: Membership) -> Path:
+def download_results(run: Run | None, *, by: Membership) -> vault.Path:
     """The file for the member's own custodian, from this run or else the latest. No call names another's."""
     custodian = access.own_custodian(by)
     by.project.lock()
     run = run or latest_results(by)
-    upload = run.uploads.filter(custodian=custodian).first() if run and run.state == Run.State.FINISHED else None
-    if not (run and upload):
+    if not (run and run.state == Run.State.FINISHED and run.uploads.filter(custodian=custodian).exists()):
         raise RefusedError(f"There are no results for {custodian} here. They come when a run finishes.", "no_results")
-    access.check_receives(by, "results", run.created_at)
+    check_has_results(run, by)
     audit.record("results.downloaded", by, custodian=custodian.name, run=run.number)
-    return run.results_path(upload)
+    return run.results_folder / str(custodian.pk)

@@ -3,7 +3,6 @@
 Whatever changes a step's state takes its project's lock first, which orders it against starting and cancelling.
 """
 
-import shutil
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
@@ -19,9 +18,10 @@ from encoding.models import Upload
 from linkage.models import Run, Step
 from projects import audit, vault
 
-from .runs import wake_workers
+from .runs import add_upload_steps, wake_workers
 
 MAX_ATTEMPTS = 3
+Stage = Step.Stage
 
 
 def _lease_end() -> datetime:
@@ -36,10 +36,14 @@ def _held(step: Step) -> QuerySet[Step]:
     return _live_steps().filter(pk=step.pk, state=Step.State.LEASED, lease=step.lease)
 
 
+def _ready_steps() -> QuerySet[Step]:
+    earlier = Step.objects.filter(run=OuterRef("run"), stage__lt=OuterRef("stage")).exclude(state=Step.State.DONE)
+    return _live_steps().filter(~Exists(earlier), state=Step.State.WAITING)
+
+
 def lease_step() -> Step | None:
     """Take the oldest step that is ready, if any."""
-    earlier = Step.objects.filter(run=OuterRef("run"), stage__lt=OuterRef("stage")).exclude(state=Step.State.DONE)
-    ready = _live_steps().filter(~Exists(earlier), state=Step.State.WAITING)
+    ready = _ready_steps()
     while step := ready.order_by("pk").first():
         with transaction.atomic():
             step.run.project.lock()
@@ -64,16 +68,22 @@ def finish_step(step: Step, publish: Callable[[], None]) -> None:
     step.run.project.lock()
     if _held(step).update(state=Step.State.DONE, ended_at=timezone.now()):
         publish()
+        if not step.run.steps.filter(stage=step.stage).exclude(state=Step.State.DONE).exists():
+            wake_workers(_ready_steps().filter(run=step.run).count() - 1)  # this worker takes one itself
 
 
-def add_steps(run: Run, shards: int) -> None:
-    compare = [Step(run=run, stage=Step.Stage.COMPARE, part=shard) for shard in range(shards)]
-    Step.objects.bulk_create([*compare, Step(run=run, stage=Step.Stage.DECIDE)])
-    wake_workers(shards - 1)
+def add_steps(run: Run, blocks: int, shards: int, incremental: bool) -> None:
+    parts = {Stage.BLOCK: blocks, Stage.COMPARE: shards, Stage.DECIDE: 1, Stage.RESULTS: 1, Stage.REPORT: 1}
+    Step.objects.bulk_create(Step(run=run, stage=stage, part=part) for stage in parts for part in range(parts[stage]))
+    add_upload_steps(run, Stage.ERASE, [upload for upload in run.inputs() if uploads.needs_merging(upload)])
+    Run.objects.filter(pk=run.pk).update(incremental=incremental)
 
 
 def finish_run(run: Run, summary: dict[str, Any]) -> None:
     Run.objects.filter(pk=run.pk).update(state=Run.State.FINISHED, ended_at=timezone.now(), summary=summary)
+    run.scratch.erase()
+    if run.previous:
+        run.previous.folder.erase()  # it holds the pairs and person ids of records that have since been withdrawn
     audit.record("run.finished", run.project, number=run.number)
 
 
@@ -82,6 +92,7 @@ def fail_step(step: Step, reason: str) -> None:
     step.run.project.lock()
     if _held(step).update(state=Step.State.WAITING):
         Run.objects.filter(pk=step.run_id).update(state=Run.State.FAILED, ended_at=timezone.now(), failure=reason)
+        step.run.folder.erase()
         audit.record("run.failed", step.run.project, number=step.run.number)
 
 
@@ -89,9 +100,8 @@ def sweep() -> None:
     """Give back the steps of workers that went silent, and erase the files that no run needs."""
     for step in _live_steps().filter(state=Step.State.LEASED, leased_until__lt=timezone.now()):
         _give_back(step)
-    for run in Run.objects.filter(has_scratch=True).exclude(state__in=Run.ACTIVE):
-        _clear_up(run)
-    for upload in Upload.objects.filter(state=Upload.State.REPLACED).exclude(runs__state__in=Run.ACTIVE):
+    replaced = Upload.objects.filter(state=Upload.State.REPLACED)
+    for upload in replaced.exclude(epoch__project__runs__state__in=Run.ACTIVE):
         uploads.erase_upload(upload)
     transfers.erase_abandoned_transfers()
     vault.sweep()
@@ -109,10 +119,3 @@ def _give_back(step: Step) -> None:
             f"The worker stopped {MAX_ATTEMPTS} times in the stage “{step.get_stage_display()}”. "
             "It may have run out of memory. Ask the site's operator to check, then retry.",
         )
-
-
-@transaction.atomic
-def _clear_up(run: Run) -> None:
-    run.project.lock()
-    if Run.objects.filter(pk=run.pk).exclude(state__in=Run.ACTIVE).update(has_scratch=False):
-        shutil.rmtree(run.scratch, ignore_errors=True)

@@ -3,7 +3,7 @@
 from django import template
 
 from linkage.comparison import Row, Unit
-from linkage.display import field_label
+from linkage.report.fields import field_label
 
 register = template.Library()
 register.filter(field_label)

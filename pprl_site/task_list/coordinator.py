@@ -3,15 +3,17 @@
 from dataclasses import replace
 
 from encoding.display import unshared_fields
+from linkage.models import Run
 from projects.models import Membership
 
+from . import reviewer
 from .standing import Standing, Status, Task, waiting_for
 
 
 def tasks(now: Standing, me: Membership) -> list[Task]:
     preparing = _custodians(now), *_deduplication(now), _setup(now), now.sign_offs(), _schema(now), _agreement(now)
     steps = *preparing, _uploads(now), _link(now)
-    return [*now.unless_ended(*steps), _summary(now, me)]
+    return [*now.unless_ended(*steps), _summary(now, me), *reviewer.overseeing(now)]
 
 
 def _custodians(now: Standing) -> Task:
@@ -96,9 +98,21 @@ def _link(now: Standing) -> Task:
     if now.run or task.status != Status.WAITING:
         return task
     detail = "Every upload is in. There is nothing to set. When it ends, the custodians can take their results."
+    if last := now.project.runs.finished().first():
+        detail = _news_since(now, last) or detail
     return replace(
         task, status=Status.YOURS, detail=detail, link="Start a run", url=now.url("linkage:start"), posts=True
     )
+
+
+def _news_since(now: Standing, run: Run) -> str:
+    news = now.epoch.uploads.filter(created_at__gt=run.created_at)
+    if not (senders := {upload.custodian_id for upload in news}):
+        return ""
+    text = f"Custodians that have uploaded since run {run.number}: {len(senders)} of {len(now.uploads)}."
+    if withdrawn := sum(upload.withdrawn or 0 for upload in news):
+        text += f" Records withdrawn: {withdrawn:,}. It takes a run to erase them and undo their links."
+    return f"{text} People keep their ids."
 
 
 def _summary(now: Standing, me: Membership) -> Task:

@@ -2,6 +2,6 @@
 
 from .paths import Path, folder, sweep
 from .storage import has_room
-from .streams import local_file
+from .streams import local_file, shared_copies
 
-__all__ = ["Path", "folder", "has_room", "local_file", "sweep"]
+__all__ = ["Path", "folder", "has_room", "local_file", "shared_copies", "sweep"]

@@ -4,12 +4,15 @@ import errno
 import io
 import os
 from bisect import bisect_right
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from operator import itemgetter
 from shutil import copyfileobj
 from tempfile import TemporaryFile
 from types import TracebackType
 from typing import IO, Any
+from uuid import UUID
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
@@ -18,10 +21,26 @@ from projects.models import StoredFile
 
 from .segments import BLOCK_BYTES, SEGMENT_BYTES, Segments
 
+Copies = dict[UUID, IO[bytes]]
+_shared: ContextVar[Copies] = ContextVar("copies")
+
 
 def local_file() -> IO[bytes]:
     """For plain bytes. It has no name, so the system frees it with its last user, even one that is killed."""
     return TemporaryFile(dir=settings.FILE_UPLOAD_TEMP_DIR)
+
+
+@contextmanager
+def shared_copies() -> Iterator[None]:
+    """Until the block ends, a file that is mapped again and again is decrypted only once."""
+    copies: Copies = {}
+    token = _shared.set(copies)
+    try:
+        yield
+    finally:
+        _shared.reset(token)
+        for copy in copies.values():
+            copy.close()
 
 
 class Reader(io.RawIOBase):
@@ -30,7 +49,8 @@ class Reader(io.RawIOBase):
     def __init__(self, file: StoredFile) -> None:
         self._place = 0
         self._stored: tuple[str, IO[bytes]] | None = None
-        self._copy: IO[bytes] | None = None
+        self._own: Copies = {}
+        self._copies = _shared.get(self._own)
         self._block, self._block_start = memoryview(b""), 0
         self._file, self._segments = file, Segments(file)
 
@@ -61,20 +81,20 @@ class Reader(io.RawIOBase):
 
     def fileno(self) -> int:
         """That of a plain copy of the whole file, for mapping into memory. The copy lasts as long as its maps."""
-        if not self._copy:
+        if self._file.pk not in self._copies:
             with ExitStack() as on_failure, Reader(self._file) as whole:
                 copy = on_failure.enter_context(local_file())
                 copyfileobj(whole, copy, 1 << 20)
                 copy.seek(0)
                 on_failure.pop_all()
-            self._copy = copy
-        return self._copy.fileno()
+            self._copies[self._file.pk] = copy
+        return self._copies[self._file.pk].fileno()
 
     def close(self) -> None:
         if self._stored:
             self._stored[1].close()
-        if self._copy:
-            self._copy.close()
+        for copy in self._own.values():
+            copy.close()
         super().close()
 
     def _read_some(self, into: memoryview) -> int:

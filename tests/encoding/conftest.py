@@ -12,14 +12,6 @@ def waiting(world, people_files):
     return World(people_files, "example.net", skip_profiles=False)
 
 
-@pytest.fixture(scope="module")
-def database_beside_playwright():
-    """Playwright's event loop makes Django suspect asynchronous code, of which there is none here."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
-        yield
-
-
 @pytest.fixture
 def small_parts(monkeypatch):
     monkeypatch.setattr(Transfer, "part_bytes", PART_BYTES)

@@ -28,6 +28,12 @@ class _UnreachedError(EncoderError):
     """A failure that may pass."""
 
 
+class _RefusedError(EncoderError):
+    def __init__(self, message: str, code: str) -> None:
+        super().__init__(f"The site refused: {message}")
+        self.code = code
+
+
 class _NoRedirects(HTTPRedirectHandler):
     """urllib would send the token along to wherever a redirect points."""
 
@@ -84,9 +90,23 @@ class Site:
                 progress("Reconnecting", received, size)
                 sleep(pause)
 
+    def download_manifest(self, file: BinaryIO) -> bool:
+        """False if the site holds no upload to update."""
+        try:
+            self._download("manifest", file)
+        except _RefusedError as refusal:
+            if refusal.code != "no_upload":
+                raise
+            return False
+        return True
+
     def download_results(self, file: BinaryIO) -> None:
-        with self._open(f"{self._project}/results") as response:
+        self._download("results", file)
+
+    def _download(self, path: str, file: BinaryIO) -> None:
+        with self._open(f"{self._project}/{path}") as response:
             copyfileobj(response, file)
+        file.flush()
 
     @cached_property
     def _project(self) -> str:
@@ -113,14 +133,16 @@ class Site:
         try:
             response: HTTPResponse = build_opener(_NoRedirects).open(request, timeout=TIMEOUT_SECONDS)
         except HTTPError as error:
-            raise (_UnreachedError if error.code in _PASSING else EncoderError)(_refusal(error)) from None
+            refusal = _refusal(error)
+            raise (_UnreachedError(str(refusal)) if error.code in _PASSING else refusal) from None
         except (OSError, HTTPException, ValueError) as error:
             raise _UnreachedError(f"The site could not be reached: {getattr(error, 'reason', error)}.") from None
         return response
 
 
-def _refusal(error: HTTPError) -> str:
+def _refusal(error: HTTPError) -> EncoderError:
     try:
-        return f"The site refused: {json.loads(error.read(MAX_DOCUMENT_BYTES))['error']['message']}"
+        answer = json.loads(error.read(MAX_DOCUMENT_BYTES))["error"]
+        return _RefusedError(answer["message"], answer["code"])
     except (ValueError, KeyError, TypeError):
-        return f"The site answered with status {error.code}. Check its address, which ends before /api."
+        return EncoderError(f"The site answered with status {error.code}. Check its address, which ends before /api.")

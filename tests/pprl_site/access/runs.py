@@ -8,6 +8,7 @@ PAGES = {
     "encoding:finish_transfer": {"POST": CUSTODIANS},
     "encoding:discard_transfer": {"POST": CUSTODIANS},
     "encoding:upload": {"GET POST": CUSTODIANS},
+    "encoding:manifest": {"GET": CUSTODIANS},
     "linkage:runs": {"GET": PARTNERS},
     "linkage:start": {"POST": COORDINATORS},
     "linkage:deduplicate": {"POST": COORDINATORS},
@@ -20,6 +21,7 @@ PAGES = {
 }
 CALLS = {
     "api:upload": {"GET": PARTNERS, "POST": CUSTODIANS},
+    "api:manifest": {"GET": CUSTODIANS},
     "api:transfer": {"POST DELETE": CUSTODIANS},
     "api:upload_part": {"POST": CUSTODIANS},
     "api:finish_transfer": {"POST": CUSTODIANS},
@@ -33,4 +35,4 @@ CALLS = {
     "api:results": {"GET": CUSTODIANS},
     "api:latest_results": {"GET": CUSTODIANS},
 }
-NOT_PAGES = {"linkage:results", "linkage:progress"}
+NOT_PAGES = {"encoding:manifest", "linkage:results", "linkage:progress"}
