@@ -1,4 +1,4 @@
-"""Times Veilmatch beside its peers: python -m benchmarks.speed SET... [--clkhash PYTHON] [--splink PYTHON] [--memory]
+"""Times Veilmatch beside its peers: python -m benchmarks.speed SET... [--clkhash PYTHON] [--splink PYTHON]
 
 Needs Linux. Everything timed runs in a fresh process, and no clock covers the start of Python or its imports.
 """
@@ -9,7 +9,7 @@ import os
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor, wait
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
 from multiprocessing import get_context
@@ -22,9 +22,7 @@ import numpy as np
 from encoding.encoder.custodian import Custodian
 from encoding.encoder.extract import load_extract
 from encoding.encoder.rehearsal import agree
-from encoding.encoder.salted.schema import design_schema
-from encoding.encoder.salted.spectrum import Spectrum
-from linkage import pipeline
+from encoding.encoder.schema import DEFAULT_ENCODING, design
 from linkage.engine.measures import measure
 
 from . import tables
@@ -33,13 +31,10 @@ from .sets import DataSet, write_some
 PEERS = Path(__file__).with_name("peers")
 
 
-def apart(step: Callable[..., Any], *arguments: object, watch: Callable[[int], None] | None = None) -> Any:
-    """Runs a step in a fresh process. `watch` gets that process's id many times a second."""
+def apart(step: Callable[..., Any], *arguments: object) -> Any:
+    """Runs a step in a fresh process."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        pid, result = pool.submit(os.getpid).result(), pool.submit(step, *arguments)
-        while watch and wait([result], 0.01).not_done:
-            watch(pid)
-        return result.result()
+        return pool.submit(step, *arguments).result()
 
 
 def peer(python: str, script: str, *arguments: Path) -> Any:
@@ -57,12 +52,10 @@ def one_core() -> Iterator[None]:
         os.sched_setaffinity(0, cores)
 
 
-def custodians_of(files: list[Path]) -> list[Custodian]:
-    extracts = [load_extract(path) for path in files]
-    parts = {part for field in extracts[0].fields for part in field.parts}
-    spectra = [Spectrum.of(extract.records, parts) for extract in extracts]
-    schema = design_schema(extracts[0].fields, max(len(extract.records) for extract in extracts), spectra=spectra)
-    return agree(["a", "b"], schema, seed=0)
+def custodian_of(path: Path) -> Custodian:
+    extract = load_extract(path)
+    schema = design(DEFAULT_ENCODING, extract.fields, len(extract.records), records=[extract.records])
+    return agree(["a", "b"], schema, seed=0)[0]
 
 
 def encode(custodian: Custodian, data: Path, upload: Path) -> tuple[float, float]:
@@ -75,7 +68,7 @@ def encode(custodian: Custodian, data: Path, upload: Path) -> tuple[float, float
 
 def time_encoding(data: DataSet, size: int | None, clkhash: str, rounds: int, folder: Path) -> None:
     path, records = write_some(data.files[0], folder, lambda rows: list(islice(rows, size)))
-    custodian, upload, times = custodians_of([path])[0], folder / "upload", []
+    custodian, upload, times = custodian_of(path), folder / "upload", []
     with one_core():
         for _ in range(rounds):  # by turns, so that a busy spell slows both
             times.append([apart(encode, custodian, path, upload), peer(clkhash, "encode_with_clkhash.py", path)])
@@ -107,40 +100,17 @@ def score_pairs(data: DataSet, pairs: Path) -> float:
     return measure(persons, np.unique(truth, return_inverse=True)[1])["f1"]
 
 
-def link(uploads: list[Path], folder: Path) -> None:
-    """A run's steps one after another, as one worker does them."""
-    shards = [folder / f"{shard}.pairs" for shard in range(pipeline.shard_count(uploads))]
-    for shard, out in enumerate(shards):
-        pipeline.compare(uploads, shard, len(shards), out)
-    results = [upload.with_suffix(".results") for upload in uploads]
-    pipeline.decide(uploads, shards, id_key=bytes(32), results=results, pairs=folder / "pairs")
-
-
-def weigh_linking(data: DataSet, folder: Path) -> None:
-    uploads, kilobytes = [folder / f"{path.stem}.upload" for path in data.files], []
-    for party in zip(custodians_of(data.files), data.files, uploads, strict=True):
-        encode(*party)
-
-    def sample(pid: int) -> None:
-        kilobytes.append(int(Path(f"/proc/{pid}/status").read_text().split("RssAnon:")[1].split()[0]))
-
-    apart(link, uploads, folder, watch=sample)
-    sizes = [sum(upload.stat().st_size for upload in uploads), max(kilobytes) * 1024]
-    tables.row(data.folder.name, *(f"{size / 1e6:,.0f}" for size in sizes))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="+", type=Path, metavar="SET", help="a data set of two files without repeats")
     parser.add_argument("--clkhash", metavar="PYTHON", help="time encoding, beside the clkhash of this Python")
     parser.add_argument("--rows", nargs="+", type=int, default=[None], help="encode the first so many records (all)")
     parser.add_argument("--splink", metavar="PYTHON", help="time linking, beside the Splink of this Python")
-    parser.add_argument("--memory", action="store_true", help="measure the peak memory of linking")
     parser.add_argument("--rounds", type=int, default=3, help="the best of so many counts (3)")
     options = parser.parse_args()
     sets = [DataSet(folder) for folder in options.sets]
-    if not (options.clkhash or options.splink or options.memory):
-        parser.error("give at least one of --clkhash, --splink and --memory")
+    if not (options.clkhash or options.splink):
+        parser.error("give at least one of --clkhash and --splink")
     if not all(len(data.files) == 2 and data.truth.exists() for data in sets):
         parser.error("each set must be a folder with two parties' files and truth.csv")
     with TemporaryDirectory() as name:
@@ -153,10 +123,6 @@ def main() -> None:
             tables.heading("Set", "Records", "Veilmatch, s", "Splink, s", "Ratio", "Veilmatch, F1", "Splink, F1")
             for data in sets:
                 time_linking(data, options.splink, options.rounds, Path(name))
-        if options.memory:
-            tables.heading("Set", "Uploads, MB", "Peak memory of linking, MB")
-            for data in sets:
-                weigh_linking(data, Path(name))
 
 
 if __name__ == "__main__":

@@ -30,12 +30,14 @@ class Table:
         return self._runs(places[starts].tolist(), np.diff(starts, append=len(places)).tolist())
 
     def pieces(self, size_bytes: int) -> Iterator[NDArray[Any]]:
+        """Each is overwritten by the next, as fresh memory is slow."""
         step = max(size_bytes // max(self.dtype.itemsize, 1), 1)
+        buffer = np.empty(min(step, self.count), self.dtype)
         with self.path.open("rb") as file:
             file.seek(self.offset)
             for done in range(0, self.count, step):
-                count = min(step, self.count - done)
-                yield np.frombuffer(file.read(count * self.dtype.itemsize), self.dtype, count)
+                _fill(raw(piece := buffer[: self.count - done]), file)
+                yield piece
 
     def mapped(self) -> NDArray[Any]:
         """Read-only. The site decrypts the whole file for this."""
@@ -48,10 +50,14 @@ class Table:
         with self.path.open("rb") as file:
             for start, length in zip(starts, lengths, strict=True):
                 file.seek(self.offset + start * size)
-                if file.readinto(rest[: length * size]) < length * size:
-                    raise EOFError("A stored file is cut off.")
+                _fill(rest[: length * size], file)
                 rest = rest[length * size :]
         return table
+
+
+def _fill(buffer: memoryview, file: Any) -> None:
+    if file.readinto(buffer) < len(buffer):
+        raise EOFError("A stored file is cut off.")
 
 
 def raw(array: NDArray[Any]) -> memoryview:

@@ -103,7 +103,7 @@ def look_up(tags: NDArray[np.uint64], parts: Iterable[Part]) -> tuple[NDArray[np
     parts = [*parts]
     for number, wanted in enumerate(index_parts([tags], *tags.shape)):
         for row, words in parts:
-            own, at = wanted, np.searchsorted(words, wanted & ~np.uint64(_LOW))
+            own, at = wanted, _search(words, wanted & ~np.uint64(_LOW))
             for _ in range(_CHANCE_RUN + 1):
                 hits = np.flatnonzero((at < len(words)) & (words.take(at, mode="clip") ^ own <= _LOW))
                 own, at = own[hits], at[hits]
@@ -154,6 +154,21 @@ def compare_shard(files: Sequence[Rows], measure: Measure, shard: int = 0, shard
 def _between(words: Words, low: int, high: int) -> Words:
     start, end = (len(words) if bound >> 64 else np.searchsorted(words, np.uint64(bound)) for bound in (low, high))
     return words[start:end]
+
+
+def _search(words: Words, wanted: Words) -> NDArray[np.intp]:
+    """`np.searchsorted`, in half the time: tags are evenly spread, so the size of a miss tells where to look next."""
+    density = len(words) / 2.0**64
+    at = (wanted * density).astype(np.intp)
+    for _ in range(3):
+        at += ((wanted - words.take(at, mode="clip")).view(np.int64) * density).astype(np.intp)
+    at = (at - 16).clip(0)
+    for step in (16, 8, 4, 2, 1):
+        at += step * (words.take(at + step - 1, mode="clip") < wanted)
+    below = words.take(at - 1, mode="clip") < wanted
+    lost = np.flatnonzero(~below | (words.take(at, mode="clip") < wanted))
+    at[lost] = np.searchsorted(words, wanted[lost])
+    return at
 
 
 def _sightings(first: NDArray[np.integer], second: NDArray[np.integer]) -> Words:

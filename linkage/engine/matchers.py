@@ -61,8 +61,7 @@ class SaltedMatcher:
         return uploaded
 
     def classify(self, candidates: Candidates, decoys: Evidence, sizes: Sequence[int], decided: Decided) -> Classified:
-        found = classify.classify(candidates, decoys, sizes, self.fields, decided)
-        return Classified(found.probabilities, found.learnt)
+        return classify.classify(candidates, decoys, sizes, self.fields, decided)
 
     def reclassify(
         self, candidates: Candidates, sizes: Sequence[int], learnt: Mapping[str, NDArray[Any]], decided: Decided

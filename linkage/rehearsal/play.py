@@ -12,6 +12,9 @@ from tempfile import TemporaryDirectory
 from time import perf_counter
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from encoding.encoder.custodian import Custodian
 from encoding.encoder.errors import EncoderError
 from encoding.encoder.extract import Extract
@@ -20,7 +23,7 @@ from encoding.encoder.increments import UnchangedError
 from encoding.encoder.mapping import Mapping
 from encoding.encoder.options import Values
 from encoding.encoder.progress import Progress, silent
-from encoding.encoder.records import Column, Records
+from encoding.encoder.records import Records
 from encoding.encoder.rehearsal import agree
 from encoding.encoder.repeats import seems_to_repeat
 from encoding.encoder.results import read_results
@@ -28,13 +31,12 @@ from encoding.encoder.schema import DEFAULT_ENCODING, Schema, design, schema_cla
 from encoding.encoder.translation import as_text, id_texts, places
 from encoding.encoder.upload_file import Upload, open_upload
 
-from ..engine.measures import measure, summarise
 from ..pipeline import Outcome
+from ..report import Truth, build, render
 from .batches import MOST_INCREMENTS, growing, steadiness
 from .inputs import about, losses, parties_of, read_extract, read_mappings, read_truth
 from .unit import Unit
 
-REPORT_VERSION = 1
 _CALLS = re.compile(r"[(|!]")  # no formula reaches a function, a program or another file without one of these
 
 
@@ -51,7 +53,7 @@ def rehearse(
     seed: int = 0,
     progress: Progress = silent,
 ) -> dict[str, Any]:
-    """Writes links.csv and report.json to `out`, and returns the report. The keys come from `seed`."""
+    """Writes links.csv, report.json and report.html to `out`, and returns the report. The keys come from `seed`."""
     parties = parties_of(files, repeats)
     schema_class(encoding)
     if not 0 <= increments <= MOST_INCREMENTS:
@@ -68,21 +70,20 @@ def rehearse(
             schema = stage.design(parties, extracts, rounds, encoding, options)
             custodians = agree(parties, schema, seed=seed)
         outcome = stage.play(custodians, rounds)
-        persons = stage.translate(custodians, extracts, out / "links.csv")
+        rows = stage.translate(outcome, custodians, extracts, out / "links.csv")
         with stage.timed("report"):
-            report = summarise(outcome.linkage, outcome.repeated)
+            known = None if true_persons is None else Truth(rows, true_persons)
+            report = build(outcome, seconds=stage.seconds, truth=known)
+            page = render(report, title="Rehearsal")
 
-    report = {
-        "version": REPORT_VERSION,
-        "encoding": encoding,
+    report |= {
         "parties": stage.parties,
         "schema": schema.to_dict(),
-        **report,
-        **({"runs": stage.runs} if increments else {}),
+        "runs": stage.runs,
         "seconds": {step: round(seconds, 3) for step, seconds in stage.seconds.items()},
     }
-    if true_persons is not None:
-        report["measured"] = measure(Column.of(persons).codes, true_persons)
+    with atomic_write(out / "report.html") as file:
+        file.write(page.encode())
     with atomic_write(out / "report.json") as file:
         file.write(json.dumps(report, indent=2).encode())
     return report
@@ -174,9 +175,11 @@ class _Stage:
         }
         return open_upload(path)
 
-    def translate(self, custodians: Sequence[Custodian], extracts: Sequence[Extract], links: Path) -> list[str]:
-        """Writes the links, and returns every record's person id."""
-        everyone: list[str] = []
+    def translate(
+        self, outcome: Outcome, custodians: Sequence[Custodian], extracts: Sequence[Extract], links: Path
+    ) -> NDArray[np.int64]:
+        """Writes the links from the results files, and returns every record's row in the run."""
+        rows = []
         with self.timed("translate"), atomic_write(links) as file:
             text = TextIOWrapper(file, "utf-8", newline="")
             writer = csv.writer(text, lineterminator="\n")
@@ -184,10 +187,9 @@ class _Stage:
             for custodian, extract in zip(custodians, extracts, strict=True):
                 party, ids = custodian.keys.custodian, extract.records.ids
                 results = read_results(self.unit.results(party))
-                persons = [
-                    *id_texts(results.person_ids[places(custodian.keys, results, ids, self._progress_of(party))])
-                ]
+                found = places(custodian.keys, results, ids, self._progress_of(party))
+                persons = id_texts(results.person_ids[found])
                 writer.writerows(zip([_key(party)] * len(ids), map(_key, ids), persons, strict=True))
-                everyone += persons
+                rows.append(outcome.rows_of(party, results.pseudonyms)[found])
             text.detach()
-        return everyone
+        return np.concatenate(rows)

@@ -32,9 +32,10 @@ def test_it_writes_a_row_for_every_record_and_the_truth_only_adds_figures(files,
     ]
     blind, scored = (json.loads((tmp_path / name / "report.json").read_text()) for name in ("blind", "scored"))
     assert scored.keys() - blind.keys() == {"measured"}
-    assert min(blind["seconds"]["encode"], blind["seconds"]["link"], *blind["estimated"].values()) > 0
+    assert min(blind["seconds"]["encode"], blind["seconds"]["link"], blind["seconds"]["report"]) > 0
+    assert min(blind["estimated"]["precision"], blind["estimated"]["recall"]) > 0.9
     assert f"F1 {scored['measured']['f1']:.4f}" in said
-    assert {path.name for path in (tmp_path / "blind").iterdir()} == {"links.csv", "report.json"}
+    assert {path.name for path in (tmp_path / "blind").iterdir()} == {"links.csv", "report.json", "report.html"}
 
 
 def test_a_windows_file_and_a_mapped_one_give_the_same_links(files, tmp_path):

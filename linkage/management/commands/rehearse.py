@@ -14,7 +14,7 @@ from linkage.rehearsal import rehearse
 
 
 class Command(BaseCommand):
-    help = "Play every role on test files, through the real encoder and engine. Writes links.csv and report.json."
+    help = "Play every role on test files, through the real encoder and engine. Writes the links and a report."
     requires_system_checks = ()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
@@ -48,7 +48,7 @@ class Command(BaseCommand):
         except OSError as error:
             raise CommandError(f"Cannot use {error.filename or out}: {error.strerror}.") from None
         self._summarise(report)
-        self.stdout.write(f"Wrote {out / 'links.csv'} and {out / 'report.json'}")
+        self.stdout.write(f"Wrote links.csv, report.json and report.html in {out}")
 
     def _summarise(self, report: dict[str, Any]) -> None:
         say = self.stdout.write
@@ -59,7 +59,7 @@ class Command(BaseCommand):
             for note in facts["notes"]:
                 say(f"  {note}")
         say(f"{report['persons']:,} persons; {report['matches']:,} matches and {report['possible']:,} possible ones")
-        if later := report.get("runs", [])[1:]:
+        if later := report["runs"][1:]:
             untouched, changed = (sum(run[key] for run in later) for key in ("untouched", "untouched_changed_id"))
             say(f"Over {len(later)} increments, an untouched person's id changed {changed:,} times in {untouched:,}")
         for note in report["notes"]:
