@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable
 
-from . import agreement, bias, classic, data, disclosure, uploads
+from . import agreement, bias, classic, data, disclosure, results, uploads
 
-_FEATURES = (agreement, data, uploads, disclosure, bias, classic)
+_FEATURES = (agreement, data, uploads, results, disclosure, bias, classic)
 _DESCRIPTION = """\
 Prepare your records for a Veilmatch project. Names, birth dates, addresses and record ids stay on this computer.
 
-The usual order is map, profile, agree, confirm, encode, upload, download, results.
+The usual order is map, profile, agree, confirm, encode, upload, download, results. Later: update, download, results.
 With --site, the pack is fetched and replies are sent for you. With --pack, you carry the files yourself."""
 
 
