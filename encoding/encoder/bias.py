@@ -57,7 +57,7 @@ class Report:
         _, people, rate, interval, _ = self.overall.cells()
         lines = [f"{rate} of your {people} people were linked to another custodian's file (95% interval: {interval})."]
         if self.left_out:
-            lines.append(f"Left out, because their ids were not in the upload: {self.left_out:,} records.")
+            lines.append(f"Records left out, because their ids were not in the upload: {self.left_out:,}.")
         return [
             *lines,
             "A group may link less because its links are missed, or because fewer of it are in the other files.",

@@ -95,7 +95,7 @@ def plan(reviewer: Membership, most: int = MAX_PAIRS) -> Plan:
 
 def levels_of(pair: Pair, setup: Setup) -> dict[str, str]:
     """Where the encoding gives no evidence by field, any field may be one that differs."""
-    return pair.levels_by_field or dict.fromkeys(setup.disclosable, Level.UNKNOWN)
+    return dict.fromkeys(setup.disclosable, Level.UNKNOWN.value) | pair.levels_by_field
 
 
 @transaction.atomic

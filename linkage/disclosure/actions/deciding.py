@@ -57,13 +57,14 @@ def send_decisions(number: int, data: bytes, *, by: Membership) -> Batch:
     verdicts = {item.pair_id: _SAME[given.get(item.number, Verdict.UNSURE)] for item in batch.items.all()}
     review.record_disclosed(verdicts, by=by)
     batch.items.all().delete()
-    same, different, unsure = map(list(verdicts.values()).count, _SAME.values())
-    close(batch, Batch.State.DECIDED, f"Same person: {same}. Different people: {different}. Undecided: {unsure}.", by)
+    # Custodians read the outcome. Of a small batch, the verdicts would tell them which of their records linked.
+    decided = sum(same is not None for same in verdicts.values())
+    close(batch, Batch.State.DECIDED, f"The reviewer decided {decided} of {len(verdicts)}.", by)
     return batch
 
 
 def _levels(levels: dict[str, str]) -> dict[Field, Level]:
-    return {Field(name): Level(level) for name, level in levels.items()}
+    return {Field(name): Level(level) for name, level in levels.items() if name in list(Field)}
 
 
 def _rivals(pair: Pair, in_batch: Collection[Pair]) -> tuple[Rival, ...]:

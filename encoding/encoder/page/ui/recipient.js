@@ -5,7 +5,7 @@ import { fileName, state, update } from "./state.js";
 import { $, definitions, go, items, showIf } from "./view.js";
 
 function showKeys(recipient, ownKeyIsNew) {
-  update({ recipient, batch: null });
+  update({ recipient, batch: recipient.code === state.recipient?.code ? state.batch : null });
   $("own-facts").replaceChildren(...definitions(recipient.facts));
   $("own-words").replaceChildren(...items(recipient.code.split(" ")));
   showIf({ ownKeyIsNew });

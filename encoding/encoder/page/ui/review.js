@@ -46,7 +46,9 @@ function draw() {
   const { pairs } = state.batch;
   const pair = pairs[place];
   const rivals = [...pair.rivals.map((other) => pairs[other]), ...pair.outside];
-  $("pair-place").textContent = `${place + 1} of ${pairs.length} in batch ${state.batch.number}`;
+  const before = VERDICTS[pairs[place - 1]?.verdict];
+  const previous = before ? ` The pair before: ${before.toLowerCase()}.` : "";
+  $("pair-place").textContent = `${place + 1} of ${pairs.length} in batch ${state.batch.number}.${previous}`;
   $("pair").replaceChildren(card(pair));
   $("rivals").replaceChildren(...rivals.map(card));
   showIf({ hasRivals: rivals.length, rivalIsSame: rivals.some(({ verdict }) => verdict === "same") });

@@ -27,7 +27,7 @@ export function update(changes) {
   mark("own-card", { open: recipient });
   mark("batch", { open: recipient, done: batch });
   for (const step of ["pairs", "decisions"]) mark(step, { open: batch });
-  showIf({ takesFields, hasLinkageSchema: !takesFields });
+  showIf({ takesFields, hasLinkageSchema: !takesFields, hasUploaded: project?.hasUploaded });
   showIf({ unconfirmed: !confirmed, toEncode: confirmed && !upload, encoded: upload });
 }
 
