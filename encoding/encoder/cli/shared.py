@@ -39,7 +39,7 @@ def unlock(options: Namespace) -> Keys:
 
 def load(options: Namespace, schema: Schema, progress: Progress, *, every_field: bool = False) -> Extract:
     return dialogue.with_answers(
-        lambda mapping: dialogue.load_for(schema, options.data, mapping, progress, every_field=every_field),
+        lambda mapping: schema.load(options.data, mapping, progress, every_field=every_field),
         dialogue.read_mapping(options.mapping),
         answer,
     )
