@@ -48,11 +48,6 @@ class Filters:
         """By row: how many bits are set."""
         return popcounts(self.words)
 
-    def sample(self, most: int) -> Ints:
-        """Evenly spaced rows. An upload's rows are in a random order, so they are a fair sample."""
-        size = min(most, len(self))
-        return np.arange(size, dtype=np.int64) * len(self) // max(size, 1)
-
     def take(self, rows: Ints) -> "Filters":
         """The given rows, which ascend, numbered from 0."""
         kept = np.isin(self.keys.rows, rows)
@@ -61,6 +56,12 @@ class Filters:
     def bits(self, rows: Ints) -> NDArray[np.uint8]:
         """By row and position: 0 or 1. Position p is bit p % 64 of word p // 64."""
         return np.unpackbits(self.words[rows].view(np.uint8), axis=1, bitorder="little")
+
+
+def spaced(rows: int, most: int) -> Ints:
+    """Evenly spaced rows. An upload's rows are in a random order, so they are a fair sample."""
+    size = min(most, rows)
+    return np.arange(size, dtype=np.int64) * rows // max(size, 1)
 
 
 def popcounts(words: Words) -> Ints:

@@ -29,7 +29,9 @@ def canopy(left: Filters, right: Filters, threshold: float) -> Iterator[Pass]:
     def dice(some: Ints | int, others: Ints) -> Floats:
         return 2 * popcounts(words[some] & words[others]) / np.maximum(counts[some] + counts[others], 1)
 
-    loose, tight = np.quantile(dice(*np.random.default_rng(SEED).integers(len(words), size=(2, _SAMPLE))), [LOOSE, TIGHT])
+    loose, tight = np.quantile(
+        dice(*np.random.default_rng(SEED).integers(len(words), size=(2, _SAMPLE))), [LOOSE, TIGHT]
+    )
     groups = list(canopies(len(words), dice, loose, tight))
     rows = np.concatenate(groups)
     names = np.repeat(np.arange(len(groups), dtype=np.uint64), [len(group) for group in groups])

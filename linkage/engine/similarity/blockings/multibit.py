@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..filters import Filters, Ints, Words, popcounts
+from ..filters import Filters, Ints, Words, popcounts, spaced
 from .bounds import SLACK
 from .passes import Pass
 
@@ -27,7 +27,7 @@ def multibit_trees(left: Filters, right: Filters, threshold: float, leaf: int = 
         needed = threshold * (left.counts[rows] + right.counts[members[0]]) - SLACK
         rows = rows[2 * most_common(left.words[rows], right.words[members]) >= needed]
         if len(rows) and len(members) > leaf:
-            shares = right.bits(members[:: len(members) // _SAMPLE + 1]).mean(axis=0)
+            shares = right.bits(members[spaced(len(members), _SAMPLE)]).mean(axis=0)
             word, bit = divmod(int(np.abs(shares - 0.5).argmin()), 64)
             is_set = right.words[members, word] >> np.uint64(bit) & np.uint64(1) == 1
             if is_set.any() and not is_set.all():

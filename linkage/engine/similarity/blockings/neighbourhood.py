@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..filters import Filters
+from ..filters import Filters, spaced
 from ..kernels import sampled_bits
 from .passes import Pass
 
@@ -20,11 +20,13 @@ def sorted_neighbourhood(
 ) -> Iterator[Pass]:
     """Pairs the records fewer than `window` places apart. Each sort is by other bits, since any one may be in error."""
     random = np.random.default_rng(SEED)
-    shares = right.bits(right.sample(_SAMPLE)).mean(axis=0)
+    shares = right.bits(spaced(len(right), _SAMPLE)).mean(axis=0)
     spread = shares * (1 - shares) + 1e-9  # a bit that seldom differs sorts nothing
     for _ in range(sorts):
         positions = random.choice(len(spread), _KEY_BITS, p=spread / spread.sum())
-        pooled = np.argsort(np.concatenate([sampled_bits(side.words, positions) for side in (left, right)]), stable=True)
+        pooled = np.argsort(
+            np.concatenate([sampled_bits(side.words, positions) for side in (left, right)]), stable=True
+        )
         ours, theirs = np.flatnonzero(pooled < len(left)), np.flatnonzero(pooled >= len(left))
         lows, highs = np.searchsorted(theirs, ours - window, "right"), np.searchsorted(theirs, ours + window)
         yield Pass(pooled[ours], lows, highs, pooled[theirs] - len(left), 1 / sorts, may_recur=sorts > 1)
