@@ -6,10 +6,9 @@ from pathlib import Path
 from traceback import extract_tb
 from typing import TypeVar
 
-from .classic.clkhash.schema import ClkhashSchema
 from .custodian import Receipt
 from .errors import EncoderError
-from .extract import Extract, load_extract
+from .extract import Extract
 from .files import read_small
 from .mapping import Mapping
 from .pack import Pack
@@ -41,10 +40,7 @@ def answered_preview(data: Path, schema: Schema | None, mapping: Mapping, ask: C
 
 
 def load_for(schema: Schema, data: Path, mapping: Mapping, progress: Progress, *, every_field: bool = False) -> Extract:
-    """The file as this schema takes it. A profile wants `every_field` that the file has."""
-    if isinstance(schema, ClkhashSchema):
-        return schema.load(data, mapping, progress)
-    return load_extract(data, None if every_field else schema.fields, mapping, progress, schema.stand_ins)
+    return schema.load(data, mapping, progress, every_field=every_field)
 
 
 def cleaned_columns(shown: Preview) -> dict[str, list[str]]:
@@ -92,7 +88,8 @@ def project_facts(pack: Pack) -> dict[str, str]:
 def receipt_facts(receipt: Receipt) -> dict[str, str]:
     return {
         "Upload number": str(receipt.header.number),
-        "Records": f"{receipt.header.records:,}",
+        "Records": f"{receipt.header.held_records:,}",
+        **({"Changes": str(receipt.changes)} if receipt.changes else {}),
         "Too thin to link": f"{len(receipt.unlinkable):,}",
         "Checksum": receipt.checksum,
     }

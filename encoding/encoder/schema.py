@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
@@ -19,6 +20,8 @@ from .progress import Progress, silent
 from .records import Records
 
 if TYPE_CHECKING:
+    from .extract import Extract
+    from .mapping import Mapping
     from .salted.spectrum import Spectrum
 
 VERSION = 1
@@ -120,6 +123,12 @@ class Schema(ABC):
             return kind(fields, data["population"], stand_ins=tuple(data["stand_ins"]), **kind._read_settings(data))
         except (AttributeError, KeyError, TypeError, ValueError):
             raise EncoderError("The schema is damaged: a setting is missing or is of the wrong kind.") from None
+
+    def load(self, path: Path, mapping: "Mapping", progress: Progress, *, every_field: bool = False) -> "Extract":
+        """The file as this schema takes it. A profile wants `every_field` that the file has."""
+        from .extract import load_extract  # the site reads schemas, and never a data file
+
+        return load_extract(path, None if every_field else self.fields, mapping, progress, self.stand_ins)
 
     def encode(
         self,

@@ -1,7 +1,7 @@
 """What every classic schema shares: a record is one filter, which the site can compare with any other."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,7 +52,7 @@ class FilterSchema(AlternativeSchema):
         return str(self.options[BLOCKING.name])
 
     @property
-    def field_words(self) -> Mapping[str, slice]:
+    def field_words(self) -> dict[str, slice]:
         """Empty unless each field has words of `clk` to itself. Those are all zero where it is missing."""
         return {}
 

@@ -1,10 +1,12 @@
 """What a classic filter holds of each cleaned field: its tokens, and its weight."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 from ..fields import Part
+from ..records import Column, Records
 from .tokens import Grams, Tokens
 
 _LONGEST = 40  # characters; the rest of a value is ignored
@@ -27,6 +29,18 @@ class Feature:
     typical: int  # tokens in a value
     domain: str = ""  # features with one domain hash a token alike; by default each has its own
     place: Place | None = None  # by default the whole filter
+    columns: tuple[str, ...] = ()  # in place of parts: lower-case names of columns to take as they are written
+
+    def values(self, records: Records) -> Column:
+        sources = [*map(records.parts.get, self.parts), *(records.written.get(name) for name in self.columns)]
+        return joined(sources, len(records))
+
+
+def joined(columns: Sequence[Column | None], rows: int) -> Column:
+    """Missing wherever any of them is."""
+    empty = Column.empty(rows)
+    present = [column or empty for column in columns] or [empty]
+    return reduce(lambda left, right: left.combine(right, lambda a, b: a and b and f"{a} {b}"), present)
 
 
 bigrams = Grams(2, "_", prepare=lambda value: value.replace(" ", "")[:_LONGEST])

@@ -1,15 +1,13 @@
 """Carries out a plan on cleaned records."""
 
 from collections.abc import Sequence
-from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..fields import Part
 from ..records import Column, Records
 from . import bloom
-from .features import THINNEST, Feature
+from .features import THINNEST, Feature, joined
 from .plan import Plan
 from .tokens import Places
 
@@ -19,8 +17,8 @@ _SALTED = "\x1f"  # between a salt and a value or token
 
 class Filters:
     def __init__(self, plan: Plan, records: Records) -> None:
-        self._plan, self._salts = plan, _joined(records, plan.salt)
-        self._columns = [self._column(each, _joined(records, each.parts)) for each in plan.features]
+        self._plan, self._salts = plan, joined([*map(records.parts.get, plan.salt)], len(records))
+        self._columns = [self._column(each, each.values(records)) for each in plan.features]
 
     def of(self, records: Places, pseudonyms: NDArray[np.uint8]) -> bloom.Packed:
         filters = bloom.overlaid(self._columns, records, self._plan.length)
@@ -59,12 +57,6 @@ def too_thin(records: Records, features: Sequence[Feature]) -> Places:
     """Two records that hold only a sex or a surname would agree perfectly."""
     weights = np.zeros(len(records))
     for each in features:
-        if all(part in records.parts for part in each.parts):
+        if each.parts and all(part in records.parts for part in each.parts):
             weights += each.weight * np.all([records.parts[part].codes != 0 for part in each.parts], axis=0)
     return np.flatnonzero(weights < THINNEST)
-
-
-def _joined(records: Records, parts: Sequence[Part]) -> Column:
-    empty = Column.empty(len(records))
-    columns = [records.parts.get(part, empty) for part in parts] or [empty]
-    return reduce(lambda left, right: left.combine(right, lambda a, b: a and b and f"{a} {b}"), columns)

@@ -62,7 +62,7 @@ class Plan:
     salt: tuple[Part, ...] = ()
     steps: tuple[Step, ...] = ()
     made: tuple[int, int] | None = None  # after the steps: `bits` and `reach`
-    field_words: Mapping[str, slice] = field(default_factory=dict)  # where each field has 64-bit words to itself
+    field_words: dict[str, slice] = field(default_factory=dict)  # where each field has 64-bit words to itself
     mirrored: bool = False  # whether a row may be its filter's complement
     facts: Mapping[str, str] = field(default_factory=dict)  # for the terms that custodians sign
 

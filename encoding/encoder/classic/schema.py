@@ -1,13 +1,15 @@
 """Classic filters over Veilmatch's cleaned fields."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import EncoderError
+from ..extract import Extract
+from ..mapping import Mapping
 from ..options import Option
 from ..progress import Progress
 from ..records import Records
@@ -16,6 +18,7 @@ from .base import BLOCKING, FilterRows, FilterSchema
 from .features import THINNEST, features_of
 from .filters import Filters, too_thin
 from .plan import Chance, Plan
+from .written import with_written
 
 _BITS = Option("bits", "Filter length", 1024, "In bits, before any hardening.", least=128, most=8192, group="Filter")
 _PER_TOKEN = Option(
@@ -56,7 +59,7 @@ class ClassicSchema(FilterSchema):
         return self._outline.bits
 
     @property
-    def field_words(self) -> Mapping[str, slice]:
+    def field_words(self) -> dict[str, slice]:
         return self._outline.field_words
 
     @property
@@ -65,7 +68,12 @@ class ClassicSchema(FilterSchema):
 
     @property
     def facts(self) -> dict[str, str]:
-        return {**super().facts, **self._outline.facts}
+        columns = "; ".join(name for each in self._outline.features for name in each.columns)
+        return {**({"Further columns": columns} if columns else {}), **super().facts, **self._outline.facts}
+
+    def load(self, path: Path, mapping: Mapping, progress: Progress, *, every_field: bool = False) -> Extract:
+        extract = super().load(path, mapping, progress, every_field=every_field)
+        return with_written(extract, path, self._outline.features)
 
     def unlinkable(self, records: Records) -> NDArray[np.intp]:
         return too_thin(records, self._outline.features)

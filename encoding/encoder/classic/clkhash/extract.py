@@ -2,7 +2,6 @@
 
 import json
 from base64 import b64decode
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -13,23 +12,12 @@ from ...extract import Extract, open_mapped, read_columns, read_ids
 from ...mapping import Mapping
 from ...progress import Progress
 from ...reading.clks import HEADER, holds_clks, open_clks
-from ...records import Column, ColumnBuilder, Records
+from ...records import Column, ColumnBuilder, Records, batches
 from ..bloom import Packed, size_of
 from .hashing import canonical_columns
 from .spec import Spec
 
-
-@dataclass(frozen=True, kw_only=True)
-class Cells(Records):
-    """The hashed features' canonical texts, by their place in the linkage schema."""
-
-    columns: dict[int, Column]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Clks(Records):
-    clks: Packed
-    blocks: list[Column] = field(default_factory=list)  # each record's first block id, its second, and so on
+CLK = "clk"  # in `Records.written`, before the block ids. Cells are there under their features' places
 
 
 def load_cells(spec: Spec, path: Path, mapping: Mapping, progress: Progress) -> Extract:
@@ -47,7 +35,7 @@ def load_cells(spec: Spec, path: Path, mapping: Mapping, progress: Progress) -> 
             mapped.rows(), places, None, lambda line: progress("reading", int(100 * mapped.table.share_read(line)), 100)
         )
     columns = canonical_columns(spec, lines, {at: raw[name] for at, name in names.items()})
-    records = Cells(read_ids(path, mapping), lines, {}, columns=columns)
+    records = Records(read_ids(path, mapping), lines, {}, written={str(at): each for at, each in columns.items()})
     return Extract(records, mapped.mapping, (), [], mapped.notes(), header)
 
 
@@ -56,35 +44,38 @@ def load_clks(spec: Spec, block_keys: int, path: Path, mapping: Mapping) -> Extr
         raise EncoderError(
             'This project takes files of CLKs, which begin {"clks". Make one with `hash`, or with clkhash.'
         )
-    size, packed, ids, has_blocks = size_of(spec.bits), bytearray(), ColumnBuilder(), False
-    blocks = [ColumnBuilder() for _ in range(block_keys)]
+    builders, has_blocks = [ColumnBuilder() for _ in range(2 + block_keys)], False
     with open_clks(path) as source:
-        for _, (place, text, listed) in islice(source.rows, 1, None):
-            packed += _decoded(text, place, spec.bits)
-            ids.extend([place])
-            has_blocks |= bool(listed)
-            own = [f"={each}" for each in dict.fromkeys(json.loads(listed))] if listed and blocks else []  # never ""
-            if len(own) > block_keys:
-                raise EncoderError(f"Record {place} has {len(own)} block ids, and the project allows {block_keys}.")
-            for at, column in enumerate(blocks):
-                column.extend(own[at : at + 1] or [""])
-    if not packed:
+        for batch in batches(islice(source.rows, 1, None)):
+            has_blocks |= any(cells[2] for _, cells in batch)
+            rows = [_checked(spec.bits, block_keys, *cells) for _, cells in batch]
+            for builder, cells in zip(builders, zip(*rows, strict=True), strict=True):
+                builder.extend(cells)
+    ids, clks, *blocks = (builder.finish() for builder in builders)
+    if not len(ids):
         raise EncoderError("The file holds no CLKs.")
     if block_keys and not has_blocks:
         raise EncoderError("This project searches by block ids, and the file has none. `add-blocks` puts them in.")
-    clks = np.frombuffer(packed, np.uint8).reshape(-1, size)
-    lines = np.arange(1, len(clks) + 1, dtype=np.int32)
-    records = Clks(ids.finish().values[1:], lines, {}, clks=clks, blocks=[column.finish() for column in blocks])
+    written = {CLK: clks} | {f"block {at}": column for at, column in enumerate(blocks)}
+    records = Records(ids.values[1:], np.arange(1, len(ids) + 1, dtype=np.int32), {}, written=written)
     notes = ["A record's id is its place in this file, from 0. Keep the file: you need it to read your results."]
     notes += ["The project does not use block ids, so the file's are left out."] * (has_blocks and not block_keys)
     return Extract(records, mapping, (), [], notes, HEADER)
 
 
-def _decoded(text: str, place: str, bits: int) -> bytes:
+def unpacked(clks: Column) -> Packed:
+    distinct = np.frombuffer(b"".join(map(b64decode, clks.values)), np.uint8).reshape(len(clks.values) - 1, -1)
+    return distinct[clks.codes - 1]
+
+
+def _checked(bits: int, block_keys: int, place: str, text: str, listed: str) -> list[str]:
     try:
-        clk = b64decode(text.strip(), validate=True)
+        clk = b64decode(text := text.strip(), validate=True)
     except ValueError:
         raise EncoderError(f"Record {place} of this file is not a CLK in base64.") from None
     if len(clk) != size_of(bits) or clk[-1] & (1 << -bits % 8) - 1:
         raise EncoderError(f"Record {place} is not a CLK of {bits:,} bits. Was it made with another linkage schema?")
-    return clk
+    blocks = sorted({*map(ascii, json.loads(listed))}) if listed and block_keys else []  # quoted, so never empty
+    if len(blocks) > block_keys:
+        raise EncoderError(f"Record {place} has {len(blocks)} block ids, and the project allows {block_keys}.")
+    return [place, text, *blocks, *[""] * (block_keys - len(blocks))]

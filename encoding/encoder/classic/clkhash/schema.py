@@ -18,7 +18,7 @@ from ...records import Records
 from ...strings import hash_each
 from ..base import BLOCKING, FilterRows, FilterSchema
 from ..bloom import Packed
-from .extract import Cells, Clks, load_cells, load_clks
+from .extract import CLK, load_cells, load_clks, unpacked
 from .hashing import hash_columns
 from .spec import Spec, read_spec
 
@@ -86,7 +86,7 @@ class ClkhashSchema(FilterSchema):
     def details(self) -> dict[str, str]:
         return {"Warning": " ".join(self.spec.warnings)} if self.spec.warnings else {}
 
-    def load(self, path: Path, mapping: Mapping, progress: Progress) -> Extract:
+    def load(self, path: Path, mapping: Mapping, progress: Progress, *, every_field: bool = False) -> Extract:
         if self.takes_clks:
             return load_clks(self.spec, self.block_keys, path, mapping)
         return load_cells(self.spec, path, mapping, progress)
@@ -95,22 +95,22 @@ class ClkhashSchema(FilterSchema):
         return _empty(self._clks(records, bytes(32)))
 
     def _clks(self, records: Records, secret: bytes) -> Packed:
-        if isinstance(records, Clks):
-            return records.clks
-        if isinstance(records, Cells):
-            return np.concatenate([*hash_columns(self.spec, secret, records.columns, len(records))])
-        raise EncoderError("A linkage schema takes a file as it is written, and not cleaned records.")
+        if not records.written:
+            raise EncoderError("A linkage schema takes a file as it is written, and not cleaned records.")
+        if self.takes_clks:
+            return unpacked(records.written[CLK])
+        texts = {int(at): column for at, column in records.written.items()}
+        return np.concatenate([*hash_columns(self.spec, secret, texts, len(records))])
 
     def _encode(
         self, records: Records, shared_key: bytes, own_key: bytes, pseudonyms: NDArray[np.uint8], progress: Progress
     ) -> FilterRows:
         clks, blocks = self._clks(records, derive_key(shared_key, "clkhash")), None
-        if isinstance(records, Clks) and records.blocks:
+        if self.block_keys:
             # Some tools' block ids are made without a secret, and some are plain values.
             keyed = blake2b(key=derive_key(shared_key, "blocks"), digest_size=8)
-            keys = [
-                hash_each(keyed, each.values).view("<u8")[each.codes, 0] * (each.codes > 0) for each in records.blocks
-            ]
+            ids = [column for name, column in records.written.items() if name != CLK]
+            keys = [hash_each(keyed, each.values).view("<u8")[each.codes, 0] * (each.codes > 0) for each in ids]
             blocks = np.stack(keys, axis=1)
         return FilterRows(self, pseudonyms, _empty(clks), progress, clks.__getitem__, blocks)
 

@@ -106,6 +106,7 @@ def _feature(feature: Node, version: int, config: Node) -> Hashed | None:
         gap = hashing.child("missingValue")
         missing[gap.text("sentinel")] = gap.text("replaceWith", gap.text("sentinel"))
     if version == 1:
+        hashing.flag("positional")  # clkhash checks even a feature that it then ignores
         if not (weight := hashing.number("weight", 0, _MOST_MARKS, 1)):
             return None
         marks, per_token, method = round(weight * config.whole("k", 1, _MOST_MARKS)), True, config.child("hash")
