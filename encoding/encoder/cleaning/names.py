@@ -86,6 +86,10 @@ def formal_name(given: str) -> str:
     return common or fold(max(sorted({given, *formal}), key=lambda name: len(namer.nicknames_of(name))))
 
 
+def is_nickname(given: str, of: str) -> bool:
+    return given in _namer().nicknames_of(of)
+
+
 def is_known_given_name(given: str) -> bool:
     return bool(_namer().nicknames_of(given) or _namer().canonicals_of(given))
 
