@@ -138,7 +138,7 @@ class SetupForm(forms.Form):
         self.initial = setup.terms
         cast(forms.ChoiceField, self.fields["disclosable"]).choices = setup.schema_fields
         for what, label, hint in (
-            ("results", "Who receives results?", "A person id for each of its own records, and nothing else."),
+            ("results", "Who receives results?", "A person id for each of its own records."),
             ("summary", "Who reads a run's summary?", "It shows how far the files overlap. Coordinators always do."),
         ):
             if setup.roster:

@@ -16,7 +16,6 @@ from . import actions, evidence, progress, work
 from .actions.answers import CHOICES
 from .display import Names
 from .models import Answer, Pair, Sample, Verdict
-from .neighbours import rivals_of
 from .sampling import MOST_DRAWS
 
 
@@ -38,7 +37,8 @@ class EvidenceSerializer(serializers.Serializer[Any]):
 
 class ColumnSerializer(serializers.Serializer[Any]):
     records = serializers.ListField(
-        child=serializers.CharField(), help_text="Such as `North 1`. The numbers hold only within this answer."
+        child=serializers.CharField(),
+        help_text="Their custodians, with a number where this answer has several records of one.",
     )
     evidence = EvidenceSerializer(source="pair")
 
@@ -114,12 +114,12 @@ class ReviewSerializer(serializers.Serializer[Any]):
     samples = SampleSerializer(many=True, help_text="Each run's quality report has the measured error rates.")
 
 
-class ThresholdSerializer(serializers.Serializer[Any]):
+class ChosenThresholdSerializer(serializers.Serializer[Any]):
     probability = serializers.FloatField(help_text="Above it, a pair that nobody has decided is linked.")
 
 
 def _desk(me: Membership, pair: Pair | None) -> dict[str, Any]:
-    columns = Names(me.project).with_rivals(pair, rivals_of(pair)).columns if pair else [None]
+    columns = Names(me.project).with_rivals(pair).columns if pair else [None]
     return {"pair": columns[0], "rivals": columns[1:]}
 
 
@@ -197,12 +197,12 @@ class AuditSample(Call):
 
 
 class Threshold(Call):
-    @operation("get_threshold", Scope.READ, gives=ThresholdSerializer)
+    @operation("get_threshold", Scope.READ, gives=ChosenThresholdSerializer)
     def get(self, me: Membership) -> dict[str, float]:
         """The one that the next run will use."""
         return {"probability": work.doubtful(me.project)}
 
-    @operation("choose_threshold", Scope.RUNS, takes=ThresholdSerializer)
+    @operation("choose_threshold", Scope.RUNS, takes=ChosenThresholdSerializer)
     def put(self, me: Membership, probability: float) -> None:
         """Only if the set-up leaves it to the coordinator. It takes no new sign-off."""
         actions.choose_threshold(probability, by=me)

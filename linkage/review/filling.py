@@ -39,11 +39,12 @@ def _locked(project: Project) -> Iterator[None]:
         yield
 
 
-def drop_withdrawn(project: Project, outcome: Outcome) -> None:
-    ends = _ends(project.pairs.all())
+def drop_withdrawn(run: Run, outcome: Outcome) -> None:
+    """A worker that was given up on may get here late, and must leave the pairs of later runs alone."""
+    ends = _ends(run.project.pairs.filter(run_number__lte=run.number))
     rows = _rows([record for records in ends.values() for record in records], outcome)
     for batch in _batches([pk for pk, records in ends.items() if min(rows[record] for record in records) < 0]):
-        drop(project, Pair.objects.filter(pk__in=batch))
+        drop(run.project, Pair.objects.filter(pk__in=batch))
 
 
 def _ends(pairs: QuerySet[Pair]) -> dict[UUID, _Ends]:
@@ -138,8 +139,10 @@ def _key(ends: _Ends) -> dict[str, UUID]:
 
 def _keep_sample(run: Run, drawn: sampling.Drawn, pairs: Sequence[_Ends]) -> None:
     """An earlier run's sample can no longer grow, and what was opened of it goes on measuring that run."""
-    earlier = Sample.objects.filter(run__project=run.project)
-    earlier.filter(Q(size=0) | Q(run=run)).delete()
+    if Sample.objects.filter(run=run).exists():
+        return
+    earlier = Sample.objects.filter(run__project=run.project, run__number__lt=run.number)
+    earlier.filter(size=0).delete()
     Draw.objects.filter(sample__in=earlier, place__gte=F("sample__size")).delete()
     near = Pair.objects.filter(first_pseudonym__in=[UUID(bytes=first[1]) for first, _ in pairs])
     ids = {ends: pk for pk, ends in _ends(near).items()}
@@ -163,6 +166,6 @@ def _keep_work_in_hand(project: Project) -> None:
 
 
 def _drop_outdated(run: Run) -> None:
-    outdated = Pair.objects.filter(~_in_hand(), draws=None).exclude(run_number=run.number)
+    outdated = Pair.objects.filter(~_in_hand(), draws=None, run_number__lt=run.number)
     for batch in _batches([*outdated.filter(project=run.project).values_list("pk", flat=True)]):
         drop(run.project, outdated.filter(pk__in=batch))

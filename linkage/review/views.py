@@ -10,6 +10,7 @@ from django.core.paginator import Paginator
 from django.forms import Form
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from projects.access import check_coordinator
@@ -22,7 +23,6 @@ from .actions import answers, leases
 from .display import Names
 from .forms import AnswerForm, PairForm, RulingForm, SampleForm
 from .models import Answer, Pair
-from .neighbours import rivals_of
 
 
 def _sent(form: Form) -> dict[str, Any]:
@@ -38,6 +38,11 @@ def _refusal_shown(request: SignedInRequest) -> Iterator[None]:
         yield
     except RefusedError as refusal:
         messages.error(request, str(refusal))
+
+
+def _to_desk(me: Membership) -> HttpResponse:
+    """Past the site's menus, so that the whole pair is in view."""
+    return redirect(reverse("review:desk", args=[me.project_id], fragment="main"))
 
 
 def _closed(me: Membership) -> str:
@@ -61,7 +66,7 @@ def desk(request: SignedInRequest, me: Membership) -> HttpResponse:
         context |= {"has_work": leases.has_work(me), "skipped": answers.skipped(me).count()}
         context |= {"answered": answers.own_answers(me).count(), "referred": actions.to_disclose(me).count()}
         return render(request, "review/idle.html", context)
-    context |= {"pair": pair, "table": Names(me.project).with_rivals(pair, rivals_of(pair))}
+    context |= {"pair": pair, "table": Names(me.project).with_rivals(pair)}
     context["longest_note"] = Answer.LONGEST_NOTE
     context |= {"reasons": actions.REASONS, "free_notes": access.takes_free_notes(me.project)}
     if pair.state == Pair.State.DISPUTED:
@@ -77,7 +82,7 @@ def take(request: SignedInRequest, me: Membership) -> HttpResponse:
             actions.restore_skipped(by=me)
         if not actions.take_pair(by=me) and leases.has_work(me):
             messages.info(request, "Other reviewers hold the last pairs, or their rivals. Try again in a moment.")
-    return redirect("review:desk", me.project_id)
+    return _to_desk(me)
 
 
 @require_POST
@@ -87,7 +92,7 @@ def answer(request: SignedInRequest, me: Membership) -> HttpResponse:
     sent = _sent(AnswerForm(request.POST))
     with _refusal_shown(request):
         actions.answer_pair(sent["pair"], sent["verdict"], sent["note"], by=me)
-    return redirect("review:desk", me.project_id)
+    return _to_desk(me)
 
 
 @require_POST
@@ -96,14 +101,14 @@ def undo(request: SignedInRequest, me: Membership) -> HttpResponse:
     access.check_reviewer(me)
     with outcome_message(request, "Your last answer is undone."):
         actions.undo_answer(_sent(PairForm(request.POST))["pair"], by=me)
-    return redirect("review:desk", me.project_id)
+    return _to_desk(me)
 
 
 @require_POST
 @member_page
 def stop(request: SignedInRequest, me: Membership) -> HttpResponse:
     actions.release_pair(by=me)
-    return redirect("review:desk", me.project_id)
+    return _to_desk(me)
 
 
 @member_page

@@ -45,7 +45,7 @@ def doubtful(project: Project) -> float:
 
 def fill_queue(run: Run, outcome: Outcome) -> None:
     """Safe to repeat. It commits as it goes, so call it outside a transaction."""
-    filling.drop_withdrawn(run.project, outcome)
+    filling.drop_withdrawn(run, outcome)
     if run.project.setups.latest().reviewed:
         filling.fill(run, outcome)
 

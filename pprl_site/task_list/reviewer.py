@@ -41,14 +41,14 @@ def _reviewing(now: Standing, review: Progress) -> Task:
     if reviewers + now.project.invitations.live().filter(role=Role.REVIEWER).count() < needed:
         detail = f"The set-up needs at least {'two reviewers' if needed > 1 else 'one reviewer'}."
         return Task(title, Status.YOURS, detail, "Invite a reviewer", f"{now.url('projects:invite')}?place=reviewer")
+    if review.to_settle:
+        detail = f"Disagreements and contradictions to settle: {review.to_settle:,}."
+        return now.outcome(Task(title, Status.YOURS, detail, "Settle them", now.url("review:settle")), taken=False)
     if not review.queue.run:
         if not now.finished:
             return Task(title, Status.LATER, "A run fills their queue, most useful pair first.")
         task = Task(title, Status.YOURS, "The last run was made without review.", "Start a run to fill the queue")
         return now.outcome(replace(task, url=now.url("linkage:start"), posts=True), taken=False)
-    if review.to_settle:
-        detail = f"Disagreements and contradictions to settle: {review.to_settle:,}."
-        return now.outcome(Task(title, Status.YOURS, detail, "Settle them", now.url("review:settle")), taken=False)
     decided = f"Pairs decided: {review.counts[Pair.State.DECIDED]:,}."
     if review.unfinished:
         return Task(title, Status.WAITING, f"{decided} Still waiting: {review.unfinished:,}.", *page)
