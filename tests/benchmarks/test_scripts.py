@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from benchmarks import accuracy, speed
+from benchmarks import accuracy, increments, scale, speed
 from benchmarks.sets import DataSet
 from linkage.synthetic import write_set
 
@@ -37,7 +37,13 @@ def test_a_peers_record_keeps_only_its_best_partner(data, tmp_path):
     assert speed.score_pairs(data, tmp_path / "pairs") == 1
 
 
-def test_the_memory_table_comes_from_a_whole_linkage(data, tmp_path, capsys):
-    speed.weigh_linking(data, tmp_path)
-    assert int(last_row(capsys)[2]) > 0
-    assert len(list(tmp_path.glob("*.results"))) == 2
+def test_the_scale_table_has_the_same_links_on_two_workers_as_on_one(data, capsys):
+    scale.measure([data])
+    records, workers, _, _, _, gigabytes, added, _, _, same = last_row(capsys)
+    assert (records, workers, added, same) == ("1,194", "2", "6", "yes")
+    assert float(gigabytes) > 0
+
+
+def test_the_increments_table_scores_both_ways_of_feeding_a_set(data, capsys):
+    increments.compare([data], 1)
+    assert min(map(float, last_row(capsys)[1:3])) > 0.95
