@@ -43,6 +43,8 @@ def pack_commands(pack: Pack) -> dict[str, str]:
     }
 
 
-def results_command(name: str, *, changes: bool) -> str:
-    command = f"veilmatch-encoder results {name} YOUR-DATA.csv {_KEY} --out person-ids.csv"
-    return f"{command} --changes changes.csv" if changes else command
+def results_commands(name: str) -> dict[str, str]:
+    return {
+        "results": f"veilmatch-encoder results {name} YOUR-DATA.csv {_KEY} --out person-ids.csv",
+        "changes": f"veilmatch-encoder changes {name} YOUR-DATA.csv {_KEY} --out changes.csv",
+    }

@@ -93,7 +93,7 @@ def run_page(request: SignedInRequest, me: Membership, run_id: UUID) -> HttpResp
     inputs = run.inputs()
     context: dict[str, Any] = {
         **_progress_context(run),
-        "command": guidance.results_command(run.download_name, changes=bool(run.previous_id)),
+        "commands": guidance.results_commands(run.download_name),
         "retry": run.retries.first(),
         "can_retry": runs.has_current_inputs(run),
         "own_upload": next((upload for upload in inputs if upload.custodian == me.custodian), None),

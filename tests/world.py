@@ -15,6 +15,7 @@ from encoding.actions import agreement, profiles, schemas, uploads
 from encoding.encoder.custodian import Custodian
 from encoding.encoder.extract import load_extract
 from encoding.encoder.keyfile import Keys
+from encoding.encoder.manifest import read_manifest
 from encoding.encoder.profile import profile
 from encoding.encoder.schema import TEMPLATES
 from encoding.encoder.shared_profile import share
@@ -87,6 +88,18 @@ class Party:
         self.encoder().encode(_records(self.file), sink, **options)
         return sink.getvalue()
 
+    def encode_update(self, file, **options):
+        sink, manifest = BytesIO(), file.with_suffix(".manifest")
+        with uploads.download_manifest(by=self.member)[1] as download:
+            manifest.write_bytes(download.read())
+        self.encoder().encode(_records(file), sink, manifest=read_manifest(manifest), **options)
+        return sink.getvalue()
+
+    def update(self, file):
+        """Sends what differs in `file`, which is this party's data from then on."""
+        self.file = file
+        return self.upload(self.encode_update(file))
+
     def upload(self, data=None):
         return uploads.send_upload(BytesIO(self.encode() if data is None else data), by=self.member)
 
@@ -150,9 +163,13 @@ class World:
         return runs.start_run(by=self.upload().coordinator)
 
     def finish(self):
+        return self.upload().run()
+
+    def run(self):
+        """Of the uploads that the site has, to its end."""
         from linkage import tasks
 
-        run = self.start()
+        run = runs.start_run(by=self.coordinator)
         tasks.work()
         run.refresh_from_db()
         assert run.state == "finished", run.failure

@@ -1,5 +1,6 @@
 import csv
 import errno
+import os
 import threading
 from functools import partial
 from io import BytesIO, StringIO
@@ -12,10 +13,11 @@ from encoding.encoder.results import read_results
 from encoding.encoder.translation import translate
 from linkage import display, pipeline, tasks
 from linkage.actions import runs, steps
-from linkage.engine import LinkageError
+from linkage.engine import LinkageError, blocking
 from linkage.models import Run, Step
 from projects import actions
 from projects.errors import RefusedError
+from projects.vault import streams
 from tests.world import signed_in, with_token
 
 
@@ -25,13 +27,22 @@ def state(run):
 
 
 def results(run):
-    return [run.results_path(upload).read_bytes() for upload in run.inputs()]
+    return [path.read_bytes() for path in run.results_folder.iterdir()]
 
 
 def undisturbed(world):
-    run = runs.start_run(by=world.coordinator)
-    tasks.work()
-    return results(run)
+    """The results of a run that knows nothing of the earlier ones."""
+    world.project.runs.update(state=Run.State.CANCELLED)
+    return results(world.run())
+
+
+def work_until(stage):
+    while Step.objects.filter(stage__lt=stage).exclude(state=Step.State.DONE).exists():
+        tasks.perform(steps.lease_step())
+
+
+def split_into(monkeypatch, parts):
+    monkeypatch.setattr(blocking, "block_count", lambda *sizes: parts)
 
 
 def lapse():
@@ -43,7 +54,7 @@ def break_stage(monkeypatch, name, error):
     def broken(*args, **kwargs):
         raise error
 
-    monkeypatch.setattr(pipeline, name, broken)
+    monkeypatch.setattr(pipeline.Job, name, broken)
 
 
 def test_each_custodian_downloads_person_ids_for_its_own_records_only(world, tmp_path):
@@ -65,9 +76,8 @@ def test_each_custodian_downloads_person_ids_for_its_own_records_only(world, tmp
 def test_the_summary_is_not_for_every_member_and_a_first_look_is_recorded(world):
     url = world.finish().get_absolute_url()
     summary = signed_in(world.coordinator).get(url).text
-    assert "Pairs at each threshold" in summary
-    assert summary.count("<rect") == 20
-    assert "Linked" not in signed_in(world.north.member).get(url).text
+    assert "Open the quality report" in summary
+    assert "Open the quality report" not in signed_in(world.north.member).get(url).text
     signed_in(world.coordinator).get(url)
     assert world.audited("summary.read") == [("corin@example.org", {"run": 1})]
 
@@ -110,7 +120,7 @@ def test_a_started_run_keeps_its_inputs(world):
     steps.sweep()
     assert first.path.exists()
     tasks.work()
-    assert read_results(run.results_path(first)).header.number == 1
+    assert read_results(runs.download_results(None, by=world.north.member)).header.number == 1
     steps.sweep()
     assert not first.path.exists()
     assert not run.scratch.exists()
@@ -119,7 +129,7 @@ def test_a_started_run_keeps_its_inputs(world):
 @pytest.mark.parametrize(
     ("stage", "error", "reason"),
     [
-        ("shard_count", LinkageError("Too many pairs."), "Too many pairs."),
+        ("block", LinkageError("Too many pairs."), "Too many pairs."),
         ("compare", MemoryError(), "ran out of memory"),
         ("decide", OSError(errno.ENOSPC, "No space left on device"), "No space left on device"),
         ("decide", ValueError("inner detail"), "unexpected error (ValueError)"),
@@ -134,7 +144,7 @@ def test_a_failed_run_says_why_and_a_retry_equals_an_undisturbed_run(world, monk
     assert state(run) == Run.State.FAILED
     assert reason in page
     assert "inner detail" not in page
-    assert not list(run.folder.glob("*.results"))
+    assert not run.folder.exists()
 
     steps.sweep()
     browser.post(world.url("linkage:retry", run.pk))
@@ -149,7 +159,7 @@ def test_a_failed_run_says_why_and_a_retry_equals_an_undisturbed_run(world, monk
 def test_a_retry_needs_a_failed_run_whose_uploads_are_still_current(world, monkeypatch):
     with pytest.raises(RefusedError, match="Only a failed or cancelled run"):
         runs.retry_run(world.finish(), by=world.coordinator)
-    break_stage(monkeypatch, "compare", MemoryError())
+    break_stage(monkeypatch, "decide", MemoryError())
     run = runs.start_run(by=world.coordinator)
     tasks.work()
     world.north.upload()
@@ -158,9 +168,9 @@ def test_a_retry_needs_a_failed_run_whose_uploads_are_still_current(world, monke
 
 
 @pytest.mark.parametrize("swept", [False, True], ids=["files still there", "files swept away"])
-@pytest.mark.parametrize("stage", ["shard_count", "compare", "decide"])
+@pytest.mark.parametrize("stage", ["block", "compare", "decide"])
 def test_a_run_cancelled_while_a_worker_is_in_it_writes_nothing_back(world, monkeypatch, caplog, stage, swept):
-    run, work = world.start(), getattr(pipeline, stage)
+    run, work = world.start(), getattr(pipeline.Job, stage)
 
     def interrupted(*args, **kwargs):
         signed_in(world.coordinator).post(world.url("linkage:cancel", run.pk))
@@ -169,13 +179,13 @@ def test_a_run_cancelled_while_a_worker_is_in_it_writes_nothing_back(world, monk
         return work(*args, **kwargs)
 
     with monkeypatch.context() as patched:
-        patched.setattr(pipeline, stage, interrupted)
+        patched.setattr(pipeline.Job, stage, interrupted)
         tasks.work()
     steps.sweep()
     assert (state(run), run.summary, run.failure) == (Run.State.CANCELLED, None, "")
-    assert not list(run.folder.iterdir())
+    assert {path.parts[0] for path in world.stored()} == {"uploads"}
     assert not caplog.records
-    assert display.progress(run)[["shard_count", "compare", "decide"].index(stage)].state == "stopped"
+    assert [each.name for each in display.progress(run) if each.state == "stopped"] == [stage]
     assert world.audited("run.cancelled") == [("corin@example.org", {"number": 1})]
     assert world.audited("run.finished") == []
     with pytest.raises(RefusedError, match="no results"):
@@ -186,7 +196,7 @@ def test_a_cancelled_run_is_not_taken_up_and_can_be_retried(world):
     run = world.start()
     runs.cancel_run(run, by=world.coordinator)
     assert steps.lease_step() is None
-    assert [stage.state for stage in display.progress(Run.objects.get())] == ["skipped"] * 3
+    assert {stage.state for stage in display.progress(Run.objects.get())} == {"skipped"}
     retry = runs.retry_run(run, by=world.coordinator)
     tasks.work()
     assert results(retry) == undisturbed(world)
@@ -201,27 +211,53 @@ def test_a_run_that_has_ended_cannot_be_cancelled(world):
 
 
 def test_progress_counts_the_parts_of_a_stage(world, monkeypatch):
-    monkeypatch.setattr(pipeline, "shard_count", lambda uploads: 3)
+    split_into(monkeypatch, 3)
     run = world.start()
-    for _ in range(2):
-        tasks.perform(steps.lease_step())
+    work_until(Step.Stage.COMPARE)
+    tasks.perform(steps.lease_step())
     steps.lease_step()
     shown = [(stage.state, stage.parts_done, stage.parts, stage.seconds is None) for stage in display.progress(run)]
-    assert shown == [("done", 1, 1, False), ("working", 1, 3, False), ("waiting", 0, 1, True)]
+    assert shown[2:5] == [("done", 3, 3, False), ("working", 1, 3, False), ("waiting", 0, 1, True)]
     assert "1 of 3 parts" in signed_in(world.north.member).get(world.url("linkage:progress", run.pk)).text
 
 
 def test_a_step_is_leased_once_and_only_after_the_stage_before(world, monkeypatch):
-    monkeypatch.setattr(pipeline, "shard_count", lambda uploads: 2)
-    world.start()
-    tasks.perform(steps.lease_step())
-    first, second = steps.lease_step(), steps.lease_step()
-    assert (first.part, second.part) == (0, 1)
-    tasks.perform(second)
-    steps.sweep()
-    assert steps.lease_step() is None
-    tasks.perform(first)
-    assert steps.lease_step().stage == Step.Stage.DECIDE
+    with monkeypatch.context() as patched:
+        split_into(patched, 2)
+        run = world.start()
+        work_until(Step.Stage.COMPARE)
+        first, second = steps.lease_step(), steps.lease_step()
+        assert (first.part, second.part) == (0, 1)
+        tasks.perform(second)
+        steps.sweep()
+        assert steps.lease_step() is None
+        tasks.perform(first)
+        tasks.work()
+    assert results(run) == undisturbed(world)
+
+
+def test_a_worker_decrypts_each_file_of_a_run_once_however_many_steps_map_it(world, monkeypatch):
+    copies, make = [], streams.local_file
+    monkeypatch.setattr(streams, "local_file", lambda: copies.append(make()) or copies[-1])
+    split_into(monkeypatch, 4)
+    world.finish()
+    assert len(copies) == 2 + 2 + 4 + 4 + 1  # uploads, indexes, blocks, shards and the outcome
+    assert all(copy.closed for copy in copies)
+
+
+def test_a_full_disk_fails_a_run_with_its_reason_and_the_last_results_stay(world, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    first = world.finish()
+    kept, run = world.stored(), runs.start_run(by=world.coordinator, full=True)
+    with monkeypatch.context() as patched:
+        patched.setattr(os, "fsync", full)
+        tasks.work()
+    assert (state(run), world.stored()) == (Run.State.FAILED, kept)
+    assert "No space left on device" in run.failure
+    assert runs.latest_results(world.north.member) == first
+    assert runs.retry_run(run, by=world.coordinator).full
 
 
 def test_a_run_whose_worker_vanishes_in_every_stage_ends_as_an_undisturbed_one(world):
@@ -252,16 +288,17 @@ def test_an_extended_lease_does_not_lapse(world):
     Step.objects.update(leased_until=timezone.now())
     steps.extend_lease(step)
     steps.sweep()
-    assert steps.lease_step() is None
+    assert steps.is_held(step)
 
 
 def test_a_worker_keeps_extending_its_lease_during_a_long_step(world, settings, monkeypatch):
     settings.LEASE_SECONDS, beats = 0.06, threading.Semaphore(0)
     monkeypatch.setattr(steps, "extend_lease", lambda step: beats.release())
-    monkeypatch.setattr(pipeline, "shard_count", lambda uploads: sum(beats.acquire(timeout=30) for _ in range(3)))
-    run = world.start()
+    heard = []
+    monkeypatch.setattr(pipeline, "index", lambda *paths: heard.extend(beats.acquire(timeout=30) for _ in range(3)))
+    world.start()
     tasks.perform(steps.lease_step())
-    assert run.steps.filter(stage=Step.Stage.COMPARE).count() == 3
+    assert heard == [True] * 3
 
 
 def test_progress_never_shows_a_silent_worker_as_working(world):
@@ -318,9 +355,9 @@ def test_each_member_receives_what_the_set_up_says_while_it_is_signed_off(world)
 
 def test_a_later_set_up_does_not_open_an_earlier_run(world):
     north, first = world.north.member, world.finish()
-    second = runs.start_run(by=world.set_up(summary_for=[north.custodian]).sign_off().coordinator)
-    tasks.work()
-    assert (receives(world, north, first), receives(world, north, second)) == ({"results"}, {"results", "summary"})
+    assert receives(world.set_up(summary_for=[north.custodian]).sign_off(), north, first) == {"results"}
+    second = world.run()
+    assert receives(world, north, second) == {"results", "summary"}
     page = signed_in(north).get(world.url("linkage:compare")).text
     assert "It takes a new run" in page
     assert "Estimated precision" not in page

@@ -1,99 +1,121 @@
-"""The commands that make and send an upload, and fetch and translate its results."""
+"""The commands that make and send an upload, or an update of one."""
 
-from argparse import ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from .. import dialogue, vectors
 from ..custodian import Custodian
 from ..documents import MAX_NUMBER
+from ..draft import Draft
 from ..errors import EncoderError
-from ..results import read_results
-from ..translation import RenumberedError, fingerprint, translate
+from ..increments import UnchangedError
+from ..manifest import Manifest, read_manifest
+from ..translation import fingerprint
 from ..upload_file import open_upload
 from .arguments import Command, add_data, add_key, add_out, add_pack, add_token
 from .shared import load, output, pack_of, site_of, unlock
-from .terminal import answer, progress_bar, say, say_facts
+from .terminal import is_interactive, progress_bar, say, say_facts
 
 
 def register(command: Command) -> None:
-    encoding = command("encode", encode, "turn a data file into an upload file")
-    add_data(encoding)
+    encoding = command("encode", encode, "turn a data file into an upload file, or into an update of your last one")
     add_pack(encoding)
-    add_key(encoding)
     add_out(encoding, "the upload file")
     encoding.add_argument("--number", type=_number, help="the upload's number (default: the next after the pack's)")
 
     sending = command("upload", upload, "send an upload file to the site, or go on with one that broke off")
     sending.add_argument("file", type=Path, help="the upload file")
-    fetching = command("download", download, "fetch your results from the latest finished run")
-    add_out(fetching, "the results file")
-    for each in (sending, fetching):
-        each.add_argument("--site", required=True, metavar="URL", help="the site's address")
-        add_token(each)
+    add_site(sending)
 
-    translating = command("results", results, "turn a results file into person ids for your own records")
-    translating.add_argument("results", type=Path, help="the results file")
-    add_data(translating)
-    add_key(translating)
-    add_out(translating, "the CSV file of person ids")
-    translating.add_argument("--join", action="store_true", help="keep all of the data file's columns")
-    translating.add_argument(
-        "--ids-are-stable", action="store_true", help="ids that run 1, 2, 3... mean the same people in every export"
-    )
+    updating = command("update", update, "encode what is new, corrected or withdrawn, and send it, in one step")
+    add_site(updating)
+    updating.set_defaults(pack=None, number=None)
+
+    for each in (encoding, updating):
+        add_data(each)
+        add_key(each)
+        extent = each.add_mutually_exclusive_group()
+        extent.add_argument("--manifest", type=Path, metavar="FILE", help="for an update; with --site it is fetched")
+        extent.add_argument("--whole", action="store_true", help="encode every record, to replace your upload")
+        each.add_argument("--accept-changes", action="store_true", help="consent to an update that looks like a fault")
+
+
+def add_site(command: ArgumentParser) -> None:
+    command.add_argument("--site", required=True, metavar="URL", help="the site's address")
+    add_token(command)
 
 
 def encode(options: Namespace) -> None:
+    if _encode(options, options.out):
+        say(f"Wrote {options.out}. It holds no name, date, address or record id, and is the only file to send.")
+
+
+def upload(options: Namespace) -> None:
+    _send(options, options.file)
+
+
+def update(options: Namespace) -> None:
+    """The same data gives the same bytes, so an update that broke off goes on from there when it is run again."""
+    with TemporaryDirectory(prefix="veilmatch-") as folder:
+        if _encode(options, path := Path(folder, "upload")):
+            _send(options, path)
+
+
+def _encode(options: Namespace, path: Path) -> bool:
+    """False if there is nothing to send, which is no failure."""
     pack = pack_of(options)
     custodian = Custodian(unlock(options), pack)
     custodian.check_can_encode()
     vectors.self_check()
-    with output(options, options.out) as file, progress_bar() as progress:
-        extract = load(options, pack.schema, progress)
-        mark = fingerprint(options.data, extract.records.ids)
-        receipt = custodian.encode(extract.records, file, number=options.number, fingerprint=mark, progress=progress)
-    say(*extract.notes)
-    if flawed := sum(len(finding.rows) for finding in extract.findings):
-        say(f"Bad or stand-in values: {flawed:,}. `profile` lists their lines.")
+    manifest = _manifest(options)
+    try:
+        with output(options, path) as file, progress_bar() as progress:
+            extract = load(options, pack.schema, progress)
+            say(*extract.notes)
+            if flawed := sum(len(finding.rows) for finding in extract.findings):
+                say(f"Bad or stand-in values: {flawed:,}. `profile` lists their lines.")
+            mark = fingerprint(options.data, extract.records.ids)
+            draft = custodian.prepare(
+                extract.records, manifest=manifest, number=options.number, fingerprint=mark, progress=progress
+            )
+            _check_changes(options, draft)
+            receipt = draft.write(file)
+    except UnchangedError as unchanged:
+        say(str(unchanged))
+        return False
     say_facts(dialogue.receipt_facts(receipt))
-    say(f"Wrote {options.out}. It holds no name, date, address or record id, and is the only file to send.")
+    if pack.own.last_upload and not (manifest or options.whole or options.site):
+        say("This is your whole file. To send only what has changed, give the site's manifest with --manifest.")
+    return True
 
 
-def upload(options: Namespace) -> None:
-    file, site = open_upload(options.file), site_of(options)  # so that a data file can never be sent by mistake
+def _send(options: Namespace, path: Path) -> None:
+    file, site = open_upload(path), site_of(options)  # so that a data file can never be sent by mistake
     with progress_bar() as progress:
-        site.upload(options.file, file.checksum, progress)
+        site.upload(path, file.checksum, progress)
     say(f"The site accepted upload number {file.header.number}, with checksum {file.checksum}.")
 
 
-def download(options: Namespace) -> None:
-    with output(options, options.out) as file:
-        site_of(options).download_results(file)
-        file.flush()
-        header = read_results(Path(file.name)).header  # a broken download must not replace a good one
-    say(f"Wrote {options.out}: results for the {header.records:,} records of your upload number {header.number}.")
+def _manifest(options: Namespace) -> Manifest | None:
+    if options.manifest:
+        return read_manifest(options.manifest)
+    if options.whole or not options.site:
+        return None
+    with TemporaryDirectory(prefix="veilmatch-") as folder, (path := Path(folder, "manifest")).open("wb") as file:
+        return read_manifest(path) if site_of(options).download_manifest(file) else None
 
 
-def results(options: Namespace) -> None:
-    keys = unlock(options)
-    try:
-        with output(options, options.out) as file, progress_bar() as progress:
-            translation = dialogue.with_answers(
-                lambda mapping: translate(
-                    keys,
-                    options.results,
-                    options.data,
-                    file,
-                    mapping=mapping,
-                    join=options.join,
-                    ids_are_stable=options.ids_are_stable,
-                    progress=progress,
-                ),
-                dialogue.read_mapping(options.mapping),
-                answer,
-            )
-    except RenumberedError as error:
-        raise EncoderError(f"{error} If you are sure of the ids, add --ids-are-stable.") from None
-    say(*translation.summary(), f"Wrote {options.out}.")
+def _check_changes(options: Namespace, draft: Draft) -> None:
+    if not draft.changes:
+        return
+    say(f"Changes since your last upload: {draft.changes}.")
+    if draft.warning and not options.accept_changes:
+        if not is_interactive():
+            raise EncoderError(f"{draft.warning} If the changes are right, add --accept-changes.")
+        say(draft.warning)
+        if input("Are these changes right? (yes or no): ").strip().lower() not in ("y", "yes"):
+            raise EncoderError("Nothing was written or sent.")
 
 
 def _number(text: str) -> int:

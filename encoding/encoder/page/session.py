@@ -1,30 +1,35 @@
 """What the page's interface can ask of the core. Arguments and results are JSON, and chosen files arrive as paths."""
 
 import json
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, TypeVar
 
 from browser import ask
 from pyodide.ffi import JsException, run_sync, to_js
 
 from .. import dialogue, vectors
 from ..custodian import Custodian
+from ..draft import Draft
 from ..errors import EncoderError
 from ..extract import Extract
 from ..files import read_small
 from ..keyfile import KeyFile, Keys
+from ..manifest import Manifest, read_manifest
 from ..mapping import Mapping
 from ..pack import Pack
 from ..preview import targets
 from ..profile import profile
 from ..questions import Question
 from ..shared_profile import SharedProfile, share
-from ..translation import RenumberedError, fingerprint, translate
+from ..translation import RenumberedError, fingerprint, translate, translate_changes
 from ..weakening import weakenings
 
 Json = dict[str, Any]
+T = TypeVar("T")
 _REPORT_SECONDS = 0.1
 
 
@@ -51,6 +56,7 @@ class Session:
 
     def __init__(self) -> None:
         self._custodian: Custodian | None = None
+        self._update: Draft | None = None
         self._reported = 0.0
         self._last_number = 0
         self._features: dict[str, object] = {}
@@ -94,7 +100,7 @@ class Session:
             self._custodian = Custodian(keys, pack)
         else:
             self._custodian, self._last_number = None, 0
-        self.pack = pack
+        self.pack, self._update = pack, None
         return self._state()
 
     def make_key(self, passphrase: str) -> Json:
@@ -150,41 +156,65 @@ class Session:
         Download().write(self._shared.to_bytes())
 
     def encode(self) -> Json:
+        return self._write(self._prepare(None))
+
+    def prepare_update(self, manifest: str) -> Json:
+        self._update = None
+        self._update = update = self._prepare(read_manifest(Path(manifest)))
+        return {"changes": str(update.changes), "number": update.header.number, "warning": update.warning}
+
+    def write_update(self, accept: bool) -> Json:
+        if not self._update:
+            raise EncoderError("The pack or the data file has changed. Work out the changes again.")
+        if self._update.warning and not accept:
+            raise EncoderError("Read the warning, and tick the box if these changes are right.")
+        return self._write(self._update)
+
+    def translate(self, mapping: Json, results: str, data: str, join: bool, ids_are_stable: bool) -> Json:
+        translation = self._from_results(partial(translate, join=join), mapping, results, data, ids_are_stable)
+        return {"summary": translation.summary(), "changes": translation.header.changes}
+
+    def translate_changes(self, mapping: Json, results: str, data: str, ids_are_stable: bool) -> int:
+        return self._from_results(translate_changes, mapping, results, data, ids_are_stable)
+
+    def _prepare(self, manifest: Manifest | None) -> Draft:
         if self._every_field:  # fields outside the schema could sway the cleaning of those in it
             self._read(self._mapping, every_field=False)
         records = self.extract.records
-        receipt = self.custodian.encode(
+        return self.custodian.prepare(
             records,
-            Download(),
-            number=self._next_number(),
+            manifest=manifest,
+            number=None if manifest else self._next_number(),
             fingerprint=fingerprint(self.data, records.ids),
             progress=self.progress,
         )
+
+    def _write(self, draft: Draft) -> Json:
+        receipt = draft.write(Download())
         self._last_number = receipt.header.number
         return {"receipt": dialogue.receipt_facts(receipt), "state": self._state()}
 
-    def translate(self, results: str, data: str, mapping: Json, join: bool, ids_are_stable: bool) -> list[str]:
-        translation = dialogue.with_answers(
-            lambda answered: translate(
+    def _from_results(self, write: Callable[..., T], mapping: Json, results: str, data: str, stable: bool) -> T:
+        return dialogue.with_answers(
+            lambda answered: write(
                 self.custodian.keys,
                 Path(results),
                 Path(data),
                 Download(),
                 mapping=answered,
-                join=join,
-                ids_are_stable=ids_are_stable,
+                ids_are_stable=stable,
                 progress=self.progress,
             ),
             Mapping.from_dict(mapping),
             answer,
         )
-        return translation.summary()
 
     def _read(self, mapping: Mapping, every_field: bool) -> None:
         schema = self.pack.schema
+        self._update = None
         vars(self).pop("extract", None)  # frees the last file's records before the next is read
         self.extract = dialogue.with_answers(
-            lambda answered: dialogue.load_for(schema, self.data, answered, self.progress, every_field=every_field),
+            lambda answered: schema.load(self.data, answered, self.progress, every_field=every_field),
             mapping,
             answer,
         )
@@ -200,6 +230,7 @@ class Session:
             "newcomer": not self.pack.own.card,
             "takesFields": self.pack.schema.takes_fields,
             "exposure": self.pack.schema.exposure,
+            "hasUploaded": bool(self.pack.own.last_upload),
             "owesProfile": self.pack.own.owes_profile,
             "number": self._next_number(),
         }

@@ -33,7 +33,8 @@ def test_a_job_agrees_uploads_and_fetches_its_results_with_a_token(command, live
     assert "accepted upload number 1" in command(f"upload upload {site}")
     assert "accepted this file already" in command(f"upload upload {site}", status=1)
     assert "not a Veilmatch upload" in command(f"upload {site}", world.north.file, status=1)
-    command(f"encode {site} --key key --out upload", world.north.file)
+    assert "nothing to send" in command(f"update {site} --key key", world.north.file)
+    command(f"encode {site} --whole --key key --out upload", world.north.file)
     assert "accepted upload number 2" in command(f"upload upload {site}")
 
     assert "The site refused" in command(f"download {site} --out results", status=1)
@@ -44,6 +45,12 @@ def test_a_job_agrees_uploads_and_fetches_its_results_with_a_token(command, live
     command(f"download {site} --out results")
     assert "120 of the file's 120" in command("results results --key key --out people.csv", world.north.file)
     assert len({row["person_id"] for row in read_csv(Path("people.csv").read_bytes())}) == 120
+
+    Path("cut.csv").write_text("".join(world.north.file.read_text("utf-8").splitlines(True)[:61]), "utf-8")
+    assert "add --accept-changes" in command(f"update cut.csv {site} --key key", status=1)
+    assert Upload.objects.current(world.project).first().records == 120
+    assert "0 new, 0 corrected, 60 withdrawn" in command(f"update cut.csv {site} --key key --accept-changes")
+    assert Upload.objects.current(world.project).first().records == 60
 
     monkeypatch.setenv("VEILMATCH_TOKEN", "0" * 48)
     assert "The site refused" in command(f"agree {site} --key key", status=1)

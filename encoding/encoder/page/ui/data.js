@@ -10,6 +10,7 @@ const EXAMPLES = 3;
 const PREVIEWED = 5;
 
 let choosers = [];
+let updateNumber;
 let every_field = false; // as it was when the file was chosen
 
 const readable = (value) => JSON.stringify(value, null, 2);
@@ -84,19 +85,34 @@ async function check(data, mapping, every_field) {
   const loaded = await call("load", { data, mapping, every_field });
   $("report").replaceChildren(...report(loaded.report));
   for (const kind of ["counts", "bands"]) $(`shared-${kind}`).replaceChildren(...definitions(loaded.shared?.[kind] ?? {}));
-  showIf({ hasShared: loaded.shared, noShared: !loaded.shared });
+  showIf({ hasShared: loaded.shared, noShared: !loaded.shared, hasChanges: false });
   update({ data, mapping: loaded.mapping, checked: true });
   return () => go("profile");
 }
 
-on("start-encoding", "click", "Encoding", async () => {
-  const name = fileName(`${state.project.number}.upload`);
-  const { result, saveAgain } = await callAndSave(name, "encode", {}, { large: true });
+async function encode(number, method, values) {
+  const { result, saveAgain } = await callAndSave(fileName(`${number}.upload`), method, values, { large: true });
   $("receipt").replaceChildren(...definitions(result.receipt));
   $("upload-number").textContent = result.state.number;
+  showIf({ hasChanges: false });
   update({ project: result.state, upload: saveAgain });
   return () => go("encode");
+}
+
+on("start-encoding", "click", "Encoding", () => encode(state.project.number, "encode", {}));
+
+on("find-changes", "submit", "Working out the changes", async () => {
+  showIf({ hasChanges: false });
+  const found = await call("prepare_update", { manifest: chosen("manifest-file") });
+  updateNumber = found.number;
+  $("changes").textContent = found.changes;
+  $("changes-warning").textContent = found.warning;
+  $("accept-changes").checked = false;
+  showIf({ hasChanges: true, hasChangesWarning: found.warning });
+  return () => $("found-changes").focus();
 });
+
+on("save-update", "click", "Encoding", () => encode(updateNumber, "write_update", { accept: $("accept-changes").checked }));
 
 on("save-profile", "click", "Saving", async () => void (await callAndSave(fileName("profile.json"), "write_profile")));
 

@@ -10,24 +10,31 @@ export async function mappingFor(data, inputId) {
   return call("read_mapping", { path: saved });
 }
 
-on("translate", "submit", "Finding person ids", async () => {
+async function inputs() {
   const data = chosen("results-data");
+  const mapping = await mappingFor(data, "results-mapping");
+  return { results: chosen("results-file"), data, mapping, ids_are_stable: $("ids-are-stable").checked };
+}
+
+let translated; // the files that gave the person ids
+
+on("translate", "submit", "Finding person ids", async () => {
   showIf({ translated: false });
   try {
-    const { result } = await callAndSave(fileName("person-ids.csv"), "translate", {
-      results: chosen("results-file"),
-      data,
-      mapping: await mappingFor(data, "results-mapping"),
-      join: $("join").checked,
-      ids_are_stable: $("ids-are-stable").checked,
-    });
-    $("translation").replaceChildren(...items(result));
+    translated = await inputs();
+    const { result } = await callAndSave(fileName("person-ids.csv"), "translate", { ...translated, join: $("join").checked });
+    $("translation").replaceChildren(...items(result.summary));
+    showIf({ hasIdChanges: result.changes });
     showIf({ translated: true });
     return () => $("translated").focus();
   } catch (error) {
     showIf({ renumbered: error.details?.renumbered });
     throw error;
   }
+});
+
+on("save-changes", "click", "Listing the changes", async () => {
+  await callAndSave(fileName("changes.csv"), "translate_changes", translated);
 });
 
 // The user's word about the ids holds only for the file that it was given for.
