@@ -44,7 +44,7 @@ class Command(BaseCommand):
         commands = {
             "site": [*SITE.split(), f"--host={host}", f"--port={port}"],
             "scheduler": [*CELERY.split(), "beat"],
-            **{f"worker {number + 1}": WORKER.split() for number in range(max(workers, 1))},
+            **{f"worker {number + 1}": WORKER.split() for number in range(workers)},
         }
         try:
             with suppress(KeyboardInterrupt), Processes(commands) as processes:
