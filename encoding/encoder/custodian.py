@@ -21,6 +21,7 @@ from .keyfile import Agreed, Keys, subkey
 from .manifest import Manifest
 from .pack import Card, Confirmation, Deal, Pack, Reply
 from .progress import Progress, silent
+from .recipients import is_code
 from .records import Records
 from .repeats import find_persons
 from .weakening import weakenings
@@ -75,7 +76,7 @@ class Custodian:
             raise EncoderError(f"There is no safety code yet: the site is waiting for {', '.join(self.pack.awaited)}.")
         if not accept_weaker:
             self._refuse_weaker()
-        if words.removeprefix("\ufeff").replace(",", " ").lower().split() != self.safety_code.split():
+        if not is_code(words, self.safety_code):
             raise EncoderError(
                 "These words are not your safety code. Check them for a slip. If the other custodian's code really "
                 "differs, someone may have swapped keys: stop, and tell the coordinator."
@@ -113,6 +114,8 @@ class Custodian:
         if manifest:
             self._check_manifest(manifest, own_key)
         if len(pack.members) == 1 and not records.persons:  # such a project exists to find the repeats
+            if not pack.schema.takes_fields:
+                raise EncoderError("A project with one custodian needs an encoding that cleans its fields.")
             records = replace(records, persons=find_persons(records, progress))
         return Draft(
             self.keys,
@@ -183,8 +186,8 @@ class Custodian:
             self.keys.project,
             self.keys.custodian,
             own.card.name if own.card else own.name,
-            crypto.signing_public_key(self.keys.derive("signing")),
-            crypto.sealing_public_key(self.keys.derive("sealing")),
+            self.keys.signing_key,
+            self.keys.sealing_key,
         )
         return replace(unsigned, signature=self.keys.sign(unsigned.statement))
 

@@ -98,11 +98,6 @@ class Holding:
                 encodings[here] = upload.tables["rows"].take(places[here] - start)
         return encodings
 
-    def withdrawn_since(self, earlier: "Holding") -> list[bytes]:
-        """The pseudonyms of the records that an earlier holding had, and this one has not."""
-        names = np.concatenate([earlier.pseudonyms, earlier.repeats["pseudonym"]])
-        return names[rows_of(names, self.pseudonyms, self.repeats) < 0].view("V16").tolist()  # type: ignore[no-any-return]
-
     def check(self) -> None:
         """Refuses the latest increment unless it fits the uploads before it."""
         last, further = self.uploads[-1].header, self.repeats["pseudonym"]

@@ -70,12 +70,14 @@ class Digests:
 
     def contents(self, roll: Roll, people: Records, schema: Schema, unlinkable: NDArray[np.intp]) -> Contents:
         values = np.zeros(len(people), DIGEST)
+        named = {f"written {name}": column for name, column in people.written.items()}
         for age, columns in (("current", people.parts), ("former", people.former)):
-            for part in columns.keys() & schema.parts:
-                keyed = blake2b(f"{age} {part}\0".encode(), key=self._key, digest_size=8)
-                hashes = hash_each(keyed, columns[part].values).view(DIGEST)[:, 0]
-                hashes[0] = 0  # a column of gaps is the same as no column
-                values += hashes[columns[part].codes]
+            named |= {f"{age} {part}": columns[part] for part in columns.keys() & schema.parts}
+        for name, column in named.items():
+            keyed = blake2b(f"{name}\0".encode(), key=self._key, digest_size=8)
+            hashes = hash_each(keyed, column.values).view(DIGEST)[:, 0]
+            hashes[0] = 0  # a column of gaps is the same as no column
+            values += hashes[column.codes]
         # Unmixed, the difference between two digests of a record would be the same for all who made the same change.
         for first in range(0, len(values), _STEP):
             piece = values[first : first + _STEP]

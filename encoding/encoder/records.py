@@ -131,6 +131,7 @@ class Records:
     parts: dict[Part, Column]
     former: dict[Part, Column] = field(default_factory=dict)  # an earlier name or address, where the file has one
     persons: "Persons | None" = None  # in a file with repeats
+    written: dict[str, Column] = field(default_factory=dict)  # uncleaned columns that an encoding asked for
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -143,7 +144,8 @@ class Records:
     def take(self, rows: NDArray[np.intp]) -> "Records":
         """Some of the records, not yet grouped into persons."""
         parts, former = ({part: each.take(rows) for part, each in both.items()} for both in (self.parts, self.former))
-        return Records([*map(self.ids.__getitem__, rows.tolist())], self.lines[rows], parts, former)
+        written = {name: each.take(rows) for name, each in self.written.items()}
+        return Records([*map(self.ids.__getitem__, rows.tolist())], self.lines[rows], parts, former, written=written)
 
     def of(self, persons: NDArray[np.intp]) -> NDArray[np.intp]:
         """From places in `one_each` to all those persons' records."""

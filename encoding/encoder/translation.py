@@ -70,13 +70,6 @@ def check_same_ids(keys: Keys, data: Path, ids: Sequence[str], extract_check: by
         )
 
 
-def check_belongs(keys: Keys, results: Results, data: Path, ids: Sequence[str], ids_are_stable: bool) -> None:
-    if (results.header.project, results.header.custodian) != (keys.project, keys.custodian):
-        raise EncoderError("These results are for another project or custodian than this key file.")
-    if not ids_are_stable:
-        check_same_ids(keys, data, ids, results.header.extract_check)
-
-
 def places(keys: Keys, results: Results, ids: Sequence[str], progress: Progress = silent) -> NDArray[np.int64]:
     """Each record's place in the results, or -1 if it was not in the upload."""
     order = np.argsort(results.pseudonyms, kind="stable")
@@ -99,7 +92,10 @@ def open_results(
 ) -> tuple[Results, Sequence[str], NDArray[np.int64]]:
     """The results, the data file's ids and their `places`, once it is sure that the three files belong together."""
     results, ids = read_results(results_path), read_ids(data, mapping)
-    check_belongs(keys, results, data, ids, ids_are_stable)
+    if (results.header.project, results.header.custodian) != (keys.project, keys.custodian):
+        raise EncoderError("These results are for another project or custodian than this key file.")
+    if not ids_are_stable:
+        check_same_ids(keys, data, ids, results.header.extract_check)
     found = places(keys, results, ids, progress)
     if (found < 0).all():
         raise EncoderError(

@@ -43,6 +43,9 @@ class Changes(Plain):
     corrected: int  # people, who in a file with repeats may have several records
     withdrawn: int  # records
 
+    def __str__(self) -> str:
+        return f"{self.new:,} new, {self.corrected:,} corrected, {self.withdrawn:,} withdrawn"
+
 
 @dataclass(frozen=True)
 class Increment(Plain):

@@ -16,6 +16,7 @@ from .pairs import Candidates, Classified, Decided, Evidence
 MATCHERS = {  # by encoding; each takes the schema, and is imported on first use
     "salted": "matchers:SaltedMatcher",
     "classic": "similarity.matcher:FilterMatcher",
+    "clkhash": "similarity.matcher:FilterMatcher",
 }
 
 Files = Sequence[NDArray[np.void]]
@@ -29,8 +30,8 @@ class Matcher(Protocol):
 
     def shard_count(self, files: Files) -> int: ...
 
-    def compare(self, files: Files, shard: int, shards: int) -> Candidates:
-        """One share of the pairs across the files."""
+    def compare(self, files: Files, shard: int, shards: int, among: Files = ()) -> Candidates:
+        """One share of the pairs across the files. Where those are only some rows, `among` has the whole files."""
 
     def decoys(self, files: Files, uploaded: Evidence) -> Evidence:
         """Pairs that are known not to match. Takes those that the custodians sent."""
@@ -54,7 +55,7 @@ class SaltedMatcher:
     def shard_count(self, files: Files) -> int:
         return 1
 
-    def compare(self, files: Files, shard: int, shards: int) -> Candidates:
+    def compare(self, files: Files, shard: int, shards: int, among: Files = ()) -> Candidates:
         return blocking.compare_shard(files, self.measure, shard, shards)
 
     def decoys(self, files: Files, uploaded: Evidence) -> Evidence:

@@ -11,7 +11,3 @@ from .outcome import Decision, Outcome, write_results
 from .search import Stored, index
 
 __all__ = ["Decision", "Job", "Outcome", "Stored", "index", "write_results"]
-
-
-# Until the worker has moved to Job.
-from .interim import compare, decide, shard_count  # noqa: F401

@@ -61,7 +61,7 @@ class Search:
         return self.matcher.compare(self._files, shard, self.shards)
 
     def decoys(self) -> Evidence:
-        files = [holding.uploads[0].rows for holding in self.holdings]
+        files = [holding.read(np.arange(len(holding))) for holding in self.holdings]
         return self.matcher.decoys(files, self._uploaded_decoys())
 
     def _uploaded_decoys(self) -> Evidence:
@@ -85,7 +85,7 @@ class Search:
             if all(map(len, rows)):
                 files = [self.holdings[own].read(rows[0]), self.holdings[other].read(rows[1])]
                 shards = self.matcher.shard_count(files)
-                pairs = Candidates.merge([self.matcher.compare(files, shard, shards) for shard in range(shards)])
+                pairs = Candidates.merge([self.matcher.compare(files, at, shards, self._files) for at in range(shards)])
                 numbers = np.append(rows[0] + self.starts[own], rows[1] + self.starts[other])
                 found.append(pairs.between(numbers[pairs.first], numbers[pairs.second]))
         return found

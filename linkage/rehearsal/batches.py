@@ -7,7 +7,6 @@ import numpy as np
 
 from encoding.encoder.records import Records
 from encoding.encoder.repeats import find_persons
-from encoding.encoder.upload_file import Upload
 
 from ..pipeline import Outcome
 
@@ -23,18 +22,21 @@ def growing(records: Records, increments: int, seed: int) -> list[Records]:
     return [*(replace(each, persons=find_persons(each)) if records.persons else each for each in stages), records]
 
 
-def steadiness(before: Outcome, after: Outcome, increments: list[Upload]) -> dict[str, Any]:
-    """A person of the earlier run is untouched if none of its rows was sent again, or joined one that was sent."""
-    sent = np.concatenate(
-        [np.empty(0, int), *(after.rows_of(each.header.custodian, each.pseudonyms) for each in increments)]
-    )
-    rows = np.concatenate([after.rows_of(own, before.names[before.span(n)]) for n, own in enumerate(before.custodians)])
-    persons, earlier = after.linkage.persons, before.linkage.persons
-    everyone, changed = np.unique(earlier), earlier[(rows >= 0) & (after.ids[rows] != before.ids)]
-    untouched = np.setdiff1d(everyone, earlier[(rows < 0) | np.isin(persons[rows], persons[sent])])
+def steadiness(before: Outcome, after: Outcome) -> dict[str, Any]:
+    """Takes two runs between which records were only added. A person is untouched if none of those joined it."""
+    then, now = [], []
+    for file, custodian in enumerate(after.custodians):
+        names = np.append(after.names[after.span(file)], after.repeats[file]["pseudonym"])
+        then.append(before.rows_of(custodian, names))
+        now.append(after.rows_of(custodian, names))
+    old_rows, new_rows = np.concatenate(then), np.concatenate(now)
+    persons, known = after.linkage.persons[new_rows], old_rows >= 0
+    earlier = before.linkage.persons[old_rows[known]]
+    changed = np.unique(earlier[after.ids[new_rows[known]] != before.ids[old_rows[known]]])
+    untouched = np.setdiff1d(earlier, earlier[np.isin(persons[known], persons[~known])])
     return {
-        "earlier_persons": len(everyone),
-        "changed_id": len(np.unique(changed)),
+        "earlier_persons": len(np.unique(earlier)),
+        "changed_id": len(changed),
         "untouched": len(untouched),
         "untouched_changed_id": len(np.intersect1d(untouched, changed)),
     }

@@ -29,7 +29,6 @@ from encoding.encoder.repeats import seems_to_repeat
 from encoding.encoder.results import read_results
 from encoding.encoder.schema import DEFAULT_ENCODING, Schema, design, schema_class, shared_fields
 from encoding.encoder.translation import as_text, id_texts, places
-from encoding.encoder.upload_file import Upload, open_upload
 
 from ..pipeline import Outcome
 from ..report import Truth, build, render
@@ -146,19 +145,18 @@ class _Stage:
         """In each round every custodian uploads what is new, and a run follows."""
         outcomes: list[Outcome] = []
         for files in rounds:
-            uploads = []
             for custodian, records in zip(custodians, files, strict=True):
                 with suppress(UnchangedError):
-                    uploads.append(self._upload(custodian, records))
+                    self._upload(custodian, records)
             start = perf_counter()
             with self.timed("link"):
                 outcomes = [*outcomes[-1:], self.unit.link()]
             self.runs.append({"seconds": round(perf_counter() - start, 3), **outcomes[-1].update})
             if len(outcomes) > 1:
-                self.runs[-1] |= steadiness(outcomes[0], outcomes[1], uploads)
+                self.runs[-1] |= steadiness(*outcomes)
         return outcomes[-1]
 
-    def _upload(self, custodian: Custodian, records: Records) -> Upload:
+    def _upload(self, custodian: Custodian, records: Records) -> None:
         party, path = custodian.keys.custodian, self.unit.new_path()
         with self.timed("encode"), path.open("wb") as file:
             manifest = self.unit.manifest(party)
@@ -173,7 +171,6 @@ class _Stage:
             "unlinkable": len(receipt.unlinkable),
             "unlinkable_lines": records.lines[receipt.unlinkable[:100]].tolist(),
         }
-        return open_upload(path)
 
     def translate(
         self, outcome: Outcome, custodians: Sequence[Custodian], extracts: Sequence[Extract], links: Path

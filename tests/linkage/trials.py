@@ -3,10 +3,13 @@
 import csv
 from functools import cache
 from pathlib import Path
+from string import ascii_lowercase
 from tempfile import TemporaryDirectory
 
 from linkage.rehearsal import rehearse
 from linkage.synthetic import write_set
+
+PARTIES = [*ascii_lowercase, *(f"z{letter}" for letter in ascii_lowercase)]
 
 
 def read_rows(path):
@@ -34,7 +37,7 @@ def invented(rows, **recipe):
 class Trial:
     def __init__(self, folder, *files, **options):
         folder.mkdir(exist_ok=True)
-        parties = dict(zip("abcdef", files, strict=False))
+        parties = dict(zip(PARTIES, files, strict=False))
         truth = [
             {"party": party, "record_id": row["record_id"], "entity_id": row["record_id"]}
             for party, rows in parties.items()
