@@ -18,7 +18,7 @@ SMALL_SIZES = (10, 50, 500)
 
 
 def whole_sets(sets: list[DataSet], seeds: int) -> None:
-    titles = ["Precision", "Recall", "F1", "Lowest F1", "Estimated precision", "Estimated recall"]
+    titles = ["Precision", "Recall", "F1", "Lowest F1"]
     tables.heading("Set", "Records", *titles, "Bytes a record")
     for data in sets:
         try:
@@ -27,11 +27,10 @@ def whole_sets(sets: list[DataSet], seeds: int) -> None:
             tables.row(data.folder.name, f"Refused: {error}")
             continue
         measured = [mean(report["measured"][name] for report in reports) for name in ("precision", "recall", "f1")]
-        estimated = [mean(report["estimated"][name] for report in reports) for name in ("precision", "recall")]
         lowest = min(report["measured"]["f1"] for report in reports)
         records = sum(reports[0]["records"])
         size = sum(party["upload_bytes"] for party in reports[0]["parties"].values()) / records
-        shares = [f"{share:.4f}" for share in (*measured, lowest, *estimated)]
+        shares = [f"{share:.4f}" for share in (*measured, lowest)]
         tables.row(data.folder.name, f"{records:,}", *shares, f"{size:,.0f}")
 
 

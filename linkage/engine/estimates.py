@@ -8,13 +8,13 @@ import numpy as np
 
 from .linking import Linkage
 from .measures import Repeated, pairs_in
-from .stakes import Stakes
+from .stakes import Stakes, links_declined, links_made
 from .uncertain import Count
-from .unseen import steps_of_scores, unseen
+from .unseen import unseen
 
 # How far each estimate strays in large sets, as a share of itself.
 _FALSE_ERROR, _PASSED_OVER_ERROR, _REPEATS_ERROR = 0.25, 0.4, 0.5
-_SCORES_ERROR = 1.0  # whole-record scores say little about the pairs that blocking lost
+_SCORES_ERROR = 1.0  # one score a pair cannot tell a garbled match from a look-alike
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,15 @@ class Errors:
     declined: Stakes
     false_across: Count
     passed_over: Count  # true pairs that were compared, and not linked
-    never_compared: Count
+    never_compared: Count | None  # only tags can tell
     false_within: Count  # these two are the encoders', in files with repeats
     missed_within: Count
 
     @classmethod
     def of(cls, linkage: Linkage, files: Sequence[Repeated]) -> Self:
         records = np.concatenate([file.records for file in files])
-        made, declined = Stakes.of(linkage, records)
+        made, declined = links_made(linkage, records), links_declined(linkage, records)
+        is_salted = linkage.candidates.scores is None
         false_within = missed_within = Count(0, 0)
         for file in files:
             links = pairs_in(file.records)
@@ -40,16 +41,18 @@ class Errors:
             false, missed = links * (1 - file.precision), links * file.precision * (1 / file.recall - 1)
             false_within += Count.of(false, false * at_once, _REPEATS_ERROR)
             missed_within += Count.of(missed, missed * at_once, _REPEATS_ERROR)
-        passed_over = Count.of(float(declined.right.sum()), declined.variance, _PASSED_OVER_ERROR)
+        passed_over = Count.of(
+            float(declined.right.sum()), declined.variance, _PASSED_OVER_ERROR if is_salted else _SCORES_ERROR
+        )
         links = pairs_in(np.bincount(linkage.persons, records))
         return cls(
             links,
             links - pairs_in(records),
             made,
             declined,
-            Count.of(float(made.wrong.sum()), made.variance, _FALSE_ERROR),
+            Count.of(float(made.wrong.sum()), made.variance, _FALSE_ERROR if is_salted else _SCORES_ERROR),
             passed_over,
-            _never_compared(linkage, made, declined),
+            _never_compared(linkage, made, declined) if is_salted else None,
             false_within,
             missed_within,
         )
@@ -60,18 +63,14 @@ class Errors:
 
     @property
     def missed(self) -> Count:
-        return self.passed_over + self.never_compared + self.missed_within
+        return self.passed_over + (self.never_compared or Count(0, 0)) + self.missed_within
 
 
 def _never_compared(linkage: Linkage, made: Stakes, declined: Stakes) -> Count:
     """The true pairs whose persons have no candidate between them. One that a third file joins is not lost."""
-    strengths, matches = np.append(made.strengths, declined.strengths), np.append(made.right, declined.right)
-    separate = float(made.chances.sum() + declined.chances.sum())
-    if linkage.candidates.scores is None:
-        count = unseen(strengths, matches, separate)
-    else:
-        count = unseen(steps_of_scores(strengths), matches, separate)
-        count = Count.of(count.expected, count.variance, _SCORES_ERROR)
+    # Strangers gather at one tag, just where the curve is read, so the pairs that were not linked count for half.
+    tags, matches = np.append(made.tags, declined.tags), np.append(made.right, declined.right / 2)
+    count = unseen(tags, matches, float(made.chances.sum() + declined.chances.sum() / 2))
     # Where nearly every row of a file has its partners, few can be missing, whatever the curve says.
     sizes = np.sort(linkage.sizes)
     most = float((sizes * np.arange(len(sizes))[::-1]).sum()) - pairs_in(np.bincount(linkage.persons))

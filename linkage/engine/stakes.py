@@ -1,12 +1,12 @@
 """The separate bets that a linkage makes, and how many pairs of records ride on each."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .linking import Linkage
+from .linking import DOUBTFUL, Linkage
+from .pairs import pair_keys
 
 Floats = NDArray[np.float64]
 
@@ -15,35 +15,12 @@ Floats = NDArray[np.float64]
 class Stakes:
     chances: Floats  # that the records are one person
     pairs: Floats  # of records
-    strengths: Floats  # how easily blocking found them
-    open: NDArray[np.bool_]  # whether no reviewer has decided yet
+    tags: NDArray[np.uint8]  # the most that any of the compared pairs shares
 
-    @classmethod
-    def of(cls, linkage: Linkage, records: NDArray[np.int64]) -> tuple[Self, Self]:
-        """That each linked row belongs to its person, and that two persons with a pair between them are two."""
-        candidates, persons, linked = linkage.candidates, linkage.persons, linkage.linked
-        chances = np.where(linkage.reviewed, linked, linkage.probabilities)
-        strengths = (candidates.tags if candidates.scores is None else candidates.scores).astype(np.float64)
-        ends = np.stack([candidates.first, candidates.second])
-        members = np.bincount(persons, records, len(persons))
-
-        # A row belongs as surely as its best pair there says. In a person of two rows, both bets are the same one.
-        inside = ends[:, linked]
-        rows = np.flatnonzero(np.bincount(inside.ravel(), minlength=len(persons)))
-        best, strongest = (_highest(inside, each[linked], len(persons))[rows] for each in (chances, strengths))
-        is_couple = np.bincount(persons)[persons[rows]] == 2
-        pairs = records[rows] * (members[persons[rows]] - records[rows])
-        once = ~is_couple | (persons[rows] == rows)
-        made = cls(best[once], pairs[once], strongest[once], best[once] < 1)
-
-        low, high = np.sort(persons[ends[:, ~linked]], axis=0)
-        keys, places, counts = np.unique(low << 32 | high, return_inverse=True, return_counts=True)
-        mean = np.bincount(places, chances[~linked], len(keys)) / counts
-        low, high = keys >> 32, keys & 0xFFFFFFFF
-        files = files_of_persons(linkage)
-        # Persons with rows of one file cannot be one. At most a row of them is in the wrong place.
-        pairs = np.where(files[low] & files[high], 1, members[low] * members[high])
-        return made, cls(mean, pairs, _highest(places[None], strengths[~linked], len(keys)), mean > 0)
+    @property
+    def open(self) -> NDArray[np.bool_]:
+        """Whether no reviewer has decided yet."""
+        return (self.chances > 0) & (self.chances < 1)
 
     @property
     def right(self) -> Floats:
@@ -58,6 +35,36 @@ class Stakes:
         return float((self.right * self.wrong).sum())
 
 
+def links_made(linkage: Linkage, records: NDArray[np.int64]) -> Stakes:
+    """That each linked row belongs to its person: as surely as its pairs there say on average, as in the clustering."""
+    persons, linked, size = linkage.persons, linkage.linked, len(linkage.persons)
+    ends = np.concatenate([linkage.candidates.first[linked], linkage.candidates.second[linked]])
+    probabilities = linkage.probabilities[linked].clip(DOUBTFUL[0])  # one garbled record is no veto
+    evidence = np.tile(np.log(probabilities / (1 - probabilities)), 2)
+    compared, rows_in_person = np.bincount(ends, minlength=size), np.bincount(persons, minlength=size)[persons]
+    # In a person of two rows, both bets are the same one.
+    rows = np.flatnonzero((compared > 0) & ((rows_in_person > 2) | (persons == np.arange(size))))
+    chances = 1 / (1 + np.exp(-np.bincount(ends, evidence, size)[rows] / compared[rows]))
+    confirmed = linkage.decided.where(linkage.decided.same & ~linkage.contradicted)
+    chances[np.isin(rows, np.append(confirmed.first, confirmed.second))] = 1
+    pairs = records[rows] * (np.bincount(persons, records)[persons[rows]] - records[rows])
+    return Stakes(chances, pairs, _most(ends, np.tile(linkage.candidates.tags[linked], 2), size)[rows])
+
+
+def links_declined(linkage: Linkage, records: NDArray[np.int64]) -> Stakes:
+    """That two persons with a compared pair between them are not one."""
+    candidates, persons, apart = linkage.candidates, linkage.persons, ~linkage.linked
+    one, other = persons[candidates.first[apart]], persons[candidates.second[apart]]
+    keys, places, counts = np.unique(pair_keys(one, other), return_inverse=True, return_counts=True)
+    chances = np.bincount(places, linkage.probabilities[apart], len(keys)) / counts
+    chances[places[linkage.reviewed[apart]]] = 0
+    low, high, files = keys >> 32, keys & 0xFFFFFFFF, files_of_persons(linkage)
+    members = np.bincount(persons, records)
+    # Persons with rows of one file cannot be one. At most a row of them is in the wrong place.
+    pairs = np.where(files[low] & files[high], 1.0, members[low] * members[high])
+    return Stakes(chances, pairs, _most(places, candidates.tags[apart], len(keys)))
+
+
 def files_of_persons(linkage: Linkage) -> NDArray[np.uint64]:
     """By row: a bit for each file of the person that it names, or 0 if it is not its person's lowest row."""
     files = np.zeros(len(linkage.persons), np.uint64)
@@ -66,8 +73,7 @@ def files_of_persons(linkage: Linkage) -> NDArray[np.uint64]:
     return files
 
 
-def _highest(places: NDArray[np.int64], values: Floats, size: int) -> Floats:
-    highest = np.zeros(size)
-    for row in places:
-        np.maximum.at(highest, row, values)
-    return highest
+def _most(places: NDArray[np.int64], tags: NDArray[np.uint8], size: int) -> NDArray[np.uint8]:
+    most = np.zeros(size, np.uint8)
+    np.maximum.at(most, places, tags)
+    return most

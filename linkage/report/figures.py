@@ -58,6 +58,7 @@ def build(
         "overlap": persons.overlap(linkage),
         "person_sizes": persons.sizes(members),
         "suspicious_persons": persons.suspicious(linkage, members),
+        "cohesion": persons.cohesion(linkage),
         "fields": fields.describe(linkage),
         "seconds": {stage: round(taken, 3) for stage, taken in seconds.items()},
         "seed": SEED,
@@ -76,5 +77,8 @@ def _blocking(linkage: Linkage, errors: Errors) -> Report | None:
         return None
     found, links = float(linkage.probabilities.sum()), pairs_in(np.bincount(linkage.persons))
     to_rows = links / errors.links_across if errors.links_across else 1
-    lost = links - int(linkage.linked.sum()) + errors.never_compared.expected * to_rows
-    return {"possible_pairs": possible} | blocking_measures(possible, len(linkage.candidates), found + lost, found)
+    lost = (
+        links - int(linkage.linked.sum()) + (errors.never_compared.expected * to_rows if errors.never_compared else 0)
+    )
+    measures = blocking_measures(possible, len(linkage.candidates), found + lost, found)
+    return {"possible_pairs": possible} | measures | ({} if errors.never_compared else {"pairs_completeness": None})

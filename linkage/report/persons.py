@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..engine.cohesion import correlation_penalty, davies_bouldin
 from ..engine.linking import DOUBTFUL, Linkage
 from ..engine.stakes import files_of_persons
 
@@ -31,6 +32,13 @@ def sizes(members: NDArray[np.int64]) -> list[Json]:
         {"low": int(low), "high": high, "persons": int(count)}
         for low, high, count in zip(_SIZE_EDGES, highs, counts, strict=False)
     ]
+
+
+def cohesion(linkage: Linkage) -> Json:
+    """With each pair's probability as its similarity."""
+    graph = linkage.persons, linkage.candidates.first, linkage.candidates.second, linkage.probabilities
+    index = davies_bouldin(*graph)
+    return {"correlation_penalty": round(correlation_penalty(*graph), 2), "davies_bouldin": index and round(index, 4)}
 
 
 def suspicious(linkage: Linkage, members: NDArray[np.int64]) -> Json:

@@ -31,8 +31,8 @@ def roughness(linkage: Linkage) -> list[str]:
     reasons = []
     if linkage.candidates.scores is not None:
         reasons.append(
-            "This encoding gives one score for a whole pair of records, which hides look-alikes such as twins and says"
-            " little of the pairs that were never compared. The estimates are rough."
+            "This encoding gives one score for a whole pair of records, which hides look-alikes such as twins. The"
+            " estimates are rough, and leave out the true pairs that were never compared."
         )
     elif len(linkage.candidates) and (len(linkage.decoys) < _ENOUGH_DECOYS or linkage.linked.sum() < _ENOUGH_LINKS):
         reasons.append(
@@ -87,7 +87,7 @@ def _advice(report: Json) -> list[str]:
             f"A review of the {band['pairs']:,} doubtful pairs could put right about {band['errors_removed']:,.0f} of"
             f" the {errors:,.0f} errors."
         )
-    if estimated["never_compared"] > max(estimated["missed_links"] / 2, report["links"] / 100, 1):
+    if (estimated["never_compared"] or 0) > max(estimated["missed_links"] / 2, report["links"] / 100, 1):
         advice.append(
             "Most missed pairs differ too much to be compared at all, so no review or threshold would find them."
             " Fuller or cleaner data, or one more field, would."

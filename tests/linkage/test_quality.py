@@ -33,7 +33,8 @@ def usual(tmp_path_factory):
 def test_households_link_well_with_no_setting_and_the_estimates_are_close(usual):
     assert usual.measured["precision"] >= 0.99
     assert usual.measured["recall"] >= 0.985
-    assert usual.report["estimated"] == pytest.approx({n: usual.measured[n] for n in ("precision", "recall")}, abs=0.01)
+    for name in ("precision", "recall"):
+        assert usual.report["estimated"][name] == pytest.approx(usual.measured[name], abs=0.01)
     assert not usual.report["notes"]
 
 
@@ -54,10 +55,10 @@ def test_the_report_shows_what_each_threshold_would_do(usual):
 
 
 def test_shuffled_rows_and_more_shards_change_nothing(usual, tmp_path, monkeypatch):
-    monkeypatch.setattr(blocking, "SHARD_ENTRIES", 70_000)
+    monkeypatch.setattr(blocking, "BLOCK_ENTRIES", 70_000)
     again = Trial(tmp_path, *(random.Random(1).sample(rows, len(rows)) for rows in invented(4000)))
     assert again.person == usual.person
-    assert all(again.report[key] == usual.report[key] for key in usual.report.keys() - {"seconds", "parties"})
+    assert all(again.report[key] == usual.report[key] for key in usual.report.keys() - {"seconds", "parties", "runs"})
 
 
 @pytest.mark.parametrize("seed", [1, 2])

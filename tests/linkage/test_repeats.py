@@ -36,7 +36,9 @@ def test_one_file_alone_is_deduplicated_the_same_in_any_order(tmp_path):
     report, persons = trial(tmp_path, ["a"], a=rows)
     assert report["records"] == [4000]
     assert min(report["measured"]["precision"], report["measured"]["recall"]) >= 0.97
-    assert report["estimated"] == pytest.approx({n: report["measured"][n] for n in report["estimated"]}, abs=0.03)
+    for name in ("precision", "recall"):
+        low, high = report["estimated"][f"{name}_interval"]
+        assert low <= report["measured"][name] <= high < low + 0.07
     assert trial(tmp_path, ["a"], a=random.Random(0).sample(rows, len(rows)))[1] == persons
 
 
