@@ -40,10 +40,10 @@ class DataSet:
         held = Counter((party, entity) for (party, _), entity in self.entities().items())
         return {party for (party, _), records in held.items() if records > 1}
 
-    def rehearse(self, files: list[Path], seed: int = 0) -> dict[str, Any]:
+    def rehearse(self, files: list[Path], seed: int = 0, **options: Any) -> dict[str, Any]:
         repeats = self.parties_with_repeats() & {path.stem for path in files}
         with TemporaryDirectory() as out:
-            return rehearse(files, Path(out), truth=self.truth, repeats=repeats, seed=seed)
+            return rehearse(files, Path(out), truth=self.truth, repeats=repeats, seed=seed, **options)
 
 
 def write_some(source: Path, folder: Path, choose: Callable[[Iterator[Row]], list[Row]]) -> tuple[Path, int]:
