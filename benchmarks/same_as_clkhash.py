@@ -138,19 +138,24 @@ def verdict(folder: Path) -> str:
     return "Same bytes" if ours else "Both refuse"
 
 
+def compare(clkhash: Path | str, schemas: int, scratch: Path) -> Counter[tuple[int, str]]:
+    """How many schemas of each version got each verdict."""
+    folders = [scratch / str(seed) for seed in range(schemas)]
+    versions = [write_case(seed, folder) for seed, folder in enumerate(folders)]
+    subprocess.run([clkhash, PEER, *folders], check=True, stdout=subprocess.DEVNULL)
+    return Counter(zip(versions, map(verdict, folders), strict=True))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clkhash", metavar="PYTHON", help="a Python that has clkhash")
     parser.add_argument("--schemas", type=int, default=900)
     options = parser.parse_args()
     with TemporaryDirectory() as name:
-        folders = [Path(name, str(seed)) for seed in range(options.schemas)]
-        versions = [write_case(seed, folder) for seed, folder in enumerate(folders)]
-        subprocess.run([options.clkhash, PEER, *folders], check=True, stdout=subprocess.DEVNULL)
-        found = Counter(zip(versions, map(verdict, folders), strict=True))
+        found = compare(options.clkhash, options.schemas, Path(name))
     verdicts = ("Same bytes", "Both refuse", "Differ")
     tables.heading("Schema version", *verdicts)
-    for version in sorted({*versions}):
+    for version in (1, 2, 3):
         tables.row(version, *(found[version, each] for each in verdicts))
     sys.exit(any(each == "Differ" for _, each in found))
 

@@ -3,8 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks import same_as_clkhash
 from encoding.encoder.classic.clkhash.spec import read_spec
 from encoding.encoder.errors import EncoderError
+from tests import peers
 from tests.encoding.encoder.classic.linkage_schemas import DIGITS, PAIRS, TEXT, document, feature
 
 ID = {"identifier": "id", "ignored": True}
@@ -177,3 +179,8 @@ def test_block_ids_join_the_clks_that_they_were_made_for(command):
         Path("blocks.json").write_text(json.dumps(blocks))
         command("add-blocks clks.json blocks.json --out both.json", status=status)
     assert json.loads(Path("both.json").read_text()) == {"clknblocks": [[ZOE, "a"], [ZOE], [ZOE, "a", 7]]}
+
+
+def test_clkhash_itself_agrees_on_random_schemas(tmp_path):
+    found = same_as_clkhash.compare(peers.program("python"), 90, tmp_path)
+    assert {verdict for _, verdict in found} == {"Same bytes", "Both refuse"}
