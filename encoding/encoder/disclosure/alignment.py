@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import groupby
 
-from ..cleaning.names import formal_name
+from ..cleaning.names import formal_name, is_nickname
 from ..fields import Field
 
 _DATE = re.compile(r"[\d?]{4}-[\d?]{2}-[\d?]{2}")
@@ -45,9 +45,8 @@ def compare(field: Field, first: Mapping[Field, str], second: Mapping[Field, str
     pieces, whole = align(a, b), [Piece(a, b, Mark.UNLIKE)]
     if relation := _relation(field, first, second):
         return Difference(whole, relation)
-    shorter, longer = sorted((a.split(), b.split()), key=len)
-    if len(shorter) < len(longer) and shorter in (longer[: len(shorter)], longer[-len(shorter) :]):
-        return Difference(_extended(a, b), "An extra word")
+    if extended := _extended(a, b):
+        return Difference(extended, "An extra word")
     if not _is_close(pieces):
         return Difference(whole, "Different")
     return Difference(pieces, _describe(pieces))
@@ -135,9 +134,11 @@ def _in_place(a: str, b: str) -> list[Piece]:
 
 
 def _extended(a: str, b: str) -> list[Piece]:
-    """The longer starts or ends with the shorter."""
+    """Empty unless one is the other with more words before or after it."""
     shorter, longer = sorted((a, b), key=len)
     leads = longer.startswith(f"{shorter} ")
+    if not (leads or longer.endswith(f" {shorter}")):
+        return []
     extra = longer[len(shorter) :] if leads else longer[: -len(shorter)]
     pieces = [Piece(shorter, shorter, Mark.SAME), Piece(extra * (a == longer), extra * (b == longer), Mark.INSERTED)]
     return pieces if leads else pieces[::-1]
@@ -157,6 +158,10 @@ def _relation(field: Field, first: Mapping[Field, str], second: Mapping[Field, s
                 return f"Swapped with the {other.label.lower()}, and spelt differently"
     if field in _GIVEN and min(len(a), len(b)) == 1 and a[0] == b[0]:
         return "An initial that fits"
-    if field in _GIVEN and formal_name(a) == formal_name(b) and sum(map(edits, align(a, b))) > 1:
+    if field in _GIVEN and _are_one_name(a, b) and sum(map(edits, align(a, b))) > 1:
         return "A nickname, or another form of the name"
     return ""
+
+
+def _are_one_name(a: str, b: str) -> bool:
+    return is_nickname(a, b) or is_nickname(b, a) or formal_name(a) == formal_name(b)

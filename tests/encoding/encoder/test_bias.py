@@ -82,7 +82,7 @@ def test_a_person_with_many_records_counts_once():
 def test_results_that_do_not_show_links_and_a_missing_column_are_explained(tmp_path):
     with pytest.raises(EncoderError, match="does not let custodians learn"):
         link_rates(KEYS, *write_files(tmp_path, shown=False))
-    with pytest.raises(EncoderError, match='no column "Ward". It has: id, sex'):
+    with pytest.raises(EncoderError, match=r'no column "Ward"\. It has: id, sex'):
         link_rates(KEYS, *write_files(tmp_path), ["Ward"])
 
 

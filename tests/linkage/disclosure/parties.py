@@ -31,10 +31,10 @@ TERMS = {"review": "single", "disclosable": ["given_name", "surname", "birth_dat
 class Study:
     """A pair is named by its records, as in "N1-S2". Its evidence is written out, so that no test rests on a fit."""
 
-    def __init__(self, world, folder, **terms):
+    def __init__(self, world, folder, *, own_files=True, **terms):
         self.world, self.folder = world, folder
         self.parties = {party.member.custodian.name[0]: party for party in world.parties}
-        for letter, party in self.parties.items():
+        for letter, party in self.parties.items() if own_files else ():
             party.file = folder / f"{letter}.csv"
             with party.file.open("w", newline="") as file:
                 rows = ((name, *person) for name, person in PEOPLE.items() if name[0] == letter)

@@ -7,18 +7,19 @@ from io import BytesIO
 import pytest
 from django.utils import timezone
 
-from encoding.encoder.disclosure.batch import Decisions, Verdict, open_batch
+from encoding.encoder.disclosure.batch import Decisions, Place, Verdict, open_batch
 from encoding.encoder.disclosure.view import show
 from encoding.encoder.errors import EncoderError
 from encoding.encoder.sealed_file import sealing
 from linkage.disclosure import actions, tasks
 from linkage.disclosure.models import Batch, Item, Request
+from linkage.review.actions import open_sample
 from linkage.review.models import Pair
 from pprl_site.task_list import tasks_for
 from projects import actions as people
 from projects.errors import RefusedError
 from tests.linkage.disclosure.parties import TERMS, Study
-from tests.linkage.review.queues import add_reviewer, states
+from tests.linkage.review.queues import add_reviewer, answer, states
 from tests.world import with_token
 
 
@@ -65,9 +66,28 @@ def test_a_batch_goes_round_is_in_the_trail_and_leaves_nothing_behind(study, wor
         4,
     )
     assert entry in [details for _, details in world.audited("disclosure.requested")]
-    assert "Same person: 1. Different people: 1." in world.audited("batch.decided")[0][1]["outcome"]
+    assert world.audited("batch.decided")[0][1] == {"batch": 1, "outcome": "The reviewer decided 2 of 2."}
     with pytest.raises(RefusedError, match="is closed"):
         actions.send_decisions(1, decisions, by=study.reviewer)
+
+
+def test_a_real_runs_pairs_get_their_own_records_values(world, tmp_path):
+    study = Study(
+        world, tmp_path, own_files=False, disclosable=["given_name", "surname"], disclosure_budget=200
+    ).send_card()
+    world.finish()
+    open_sample(40, by=world.coordinator)
+    answer(study.reviewer, *["disclose"] * 40)
+    actions.ask(by=study.reviewer)
+    study.answer("NS")
+    batch, values = study.open()
+    assert all(
+        len(values[Place(at, n)]) == len(fields)
+        for at, each in enumerate(batch.sources)
+        for n, fields in enumerate(each.records)
+    )
+    notes = [row.note for pair in show(batch, values, {}) for row in pair.rows if row.pieces]
+    assert notes and "Same" not in notes
 
 
 def test_rivals_stand_together_and_share_what_is_asked(study):

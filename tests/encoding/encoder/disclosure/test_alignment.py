@@ -69,6 +69,7 @@ def test_the_pieces_give_both_values_back_and_only_equal_values_are_called_the_s
         (SURNAME, "quill", "quill ashgrove", "An extra word", ("*****", "***** ashgrove")),
         (SURNAME, "tam quill", "quill tam", "Same words, in another order", ("*********", "*********")),
         (GIVEN, "bob", "robert", "A nickname, or another form of the name", ("***", "******")),
+        (GIVEN, "richard", "rick", "A nickname, or another form of the name", ("*******", "****")),
         (GIVEN, "o", "ottoline", "An initial that fits", ("*", "********")),
         (BORN, "1984-03-11", "1984-11-03", "Day and month swapped", ("*****03-11", "*****11-03")),
         (BORN, "1984-03-11", "1948-03-11", "Year: 1 swap", ("**84******", "**48******")),
