@@ -9,13 +9,15 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 from urllib.request import HTTPCookieProcessor, build_opener
 
 import pytest
+
+from pprl_site.management.commands.serve import WORKER
 
 ROOT = Path(__file__).parent.parent
 PASSPHRASE = "quince harbour mitten saddle"
@@ -68,6 +70,7 @@ class Site:
     data: Path
     log: Path
     process: subprocess.Popen
+    variables: dict = field(default_factory=dict)
 
     @property
     def url(self):
@@ -108,10 +111,35 @@ def running_demo(folder, **variables):
 
 
 @contextmanager
-def running_site(folder, **variables):
+def running_site(folder, *arguments, **variables):
     port, log = free_port(), folder / "site.log"
-    with _running(serve_command(port), log, "Ctrl-C", env=site_environment(folder, **variables)) as process:
-        yield Site(port, folder / "data", log, process)
+    with _running(
+        [*serve_command(port), *arguments], log, "Ctrl-C", env=site_environment(folder, **variables)
+    ) as process:
+        yield Site(port, folder / "data", log, process, variables)
+
+
+@contextmanager
+def running_worker(folder, **variables):
+    """As on another machine: it has a data folder of its own."""
+    folder.mkdir()
+    command = [sys.executable, "-m", *WORKER.split()]
+    with _running(command, folder / "worker.log", "", cwd=ROOT, env=site_environment(folder, **variables)):
+        yield
+
+
+def decrypted_files(folder, out, **variables):
+    """Copies every file of the vault of the site in `folder` to `out`, in the clear."""
+    out.mkdir(exist_ok=True)
+    script = f"""
+from pathlib import Path
+from projects import vault
+for file in StoredFile.objects.stored():
+    Path({str(out)!r}, file.name.replace("/", " ")).write_bytes((vault.folder(file.project) / file.name).read_bytes())
+"""
+    command = [sys.executable, ROOT / "manage.py", "shell", "-c", script]
+    subprocess.run(command, env=site_environment(folder, **variables), check=True, capture_output=True)
+    return sorted(out.iterdir())
 
 
 @contextmanager

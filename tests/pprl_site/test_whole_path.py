@@ -1,7 +1,7 @@
-"""Two custodians' files through the real command, site and worker; then a search of all that the server kept."""
+"""Two custodians' files through the real command, site and workers, with a monthly update; then a search
+of all that the server kept."""
 
 import base64
-import csv
 import os
 import re
 from contextlib import ExitStack, suppress
@@ -18,13 +18,17 @@ from linkage.synthetic import USUAL_FIELDS, write_set
 from tests.live import (
     PASSPHRASE,
     PageClient,
+    decrypted_files,
     encoder,
     running_postgresql,
     running_redis,
     running_site,
+    running_worker,
     safety_code,
     wait_for,
 )
+from tests.monthly import next_month, read_csv
+from tests.object_store import running_object_store
 from tests.world import PASSWORD
 
 
@@ -34,22 +38,24 @@ def join(link, email):
     return person
 
 
-@pytest.fixture(params=["embedded", "postgresql-and-redis"])
+@pytest.fixture(params=["embedded", "postgresql-redis-and-s3"])
 def site(request, tmp_path):
-    """Everything that the server side writes, logs included, lands in `server`."""
+    """Everything that the server side writes to a disk, logs included, lands in `server`."""
     (server := tmp_path / "server").mkdir()
     with ExitStack() as stack:
-        variables = {}
-        if request.param != "embedded":
-            variables["DATABASE_URL"] = stack.enter_context(running_postgresql(server / "postgresql.log"))
-            variables["REDIS_URL"] = stack.enter_context(running_redis(server))
-        yield stack.enter_context(running_site(server, **variables))
-        assert (server / "data/site.sqlite3").exists() == (server / "data/queue.sqlite3").exists() == (not variables)
-
-
-def read_csv(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+        if request.param == "embedded":
+            yield stack.enter_context(running_site(server))
+            return
+        variables, bucket = stack.enter_context(running_object_store())
+        variables["DATABASE_URL"] = stack.enter_context(running_postgresql(server / "postgresql.log"))
+        variables["REDIS_URL"] = stack.enter_context(running_redis(server))
+        variables["ENCRYPTION_KEY"] = "shared by the site and its workers"
+        site = stack.enter_context(running_site(server, "--workers=0", **variables))
+        for name in ("one", "two"):
+            stack.enter_context(running_worker(server / name, **variables))
+        yield site
+        assert list(bucket.objects.all())
+        assert not [*server.rglob("*.sqlite3"), *server.rglob("files"), *server.rglob("scratch/*")]
 
 
 def identifiers(path):
@@ -117,18 +123,25 @@ def test_custodians_get_person_ids_and_the_server_learns_no_identifier_or_secret
     for file in files:
         command(file, "confirm", *online, *key, "--code", code)
     for file in files:
-        command(file, "encode", file, *online, *key, "--out", "upload")
-        command(file, "upload", "upload", *online)
-    coordinator.submit(project, "runs/start/")
-    run = coordinator.url
-    wait_for(lambda: "updates by itself" not in coordinator.read(run))
-    assert "Estimated precision" in coordinator.read(run), site.log.read_text()
+        command(file, "update", file, *online, *key)
 
+    def run():
+        coordinator.submit(project, "runs/start/")
+        url = coordinator.url
+        wait_for(lambda: "updates by itself" not in coordinator.read(url))
+        page = coordinator.read(url)
+        assert "Open the quality report" in page, site.log.read_text()
+        return page
+
+    def person_ids(file, data):
+        command(file, "download", *online, "--out", "results")
+        command(file, "results", "results", data, *key, "--out", "ids.csv")
+        return {row["record_id"]: row["person_id"] for row in read_csv(tmp_path / file.stem / "ids.csv")}
+
+    run()
     found = []
     for file in files:
-        command(file, "download", *online, "--out", "results")
-        command(file, "results", "results", file, *key, "--out", "ids.csv")
-        found.append({row["record_id"]: row["person_id"] for row in read_csv(tmp_path / file.stem / "ids.csv")})
+        found.append(person_ids(file, file))
         assert list(found[-1]) == [row["record_id"] for row in read_csv(file)]
         assert len(set(found[-1].values()) - {""}) == 400
         assert {record.encode() for record in found[-1]} <= needles
@@ -137,17 +150,24 @@ def test_custodians_get_person_ids_and_the_server_learns_no_identifier_or_secret
     true = links([{row["record_id"]: row["entity_id"] for row in truth if row["party"] == f.stem} for f in files])
     assert len(links(found) ^ true) <= len(true) / 20
 
-    wait_for(
-        lambda: not list(site.data.glob("files/projects/*/runs/*/scratch"))
-    )  # which also shows that the sweeper runs
+    month = next_month(*files, tmp_path / "people/truth.csv", tmp_path / "later.csv")
+    assert "3 new, 2 corrected, 1 withdrawn" in command(files[0], "update", month.file, *online, *key)
+    assert "with only what had changed" in run()
+    expected = found[0] | {name: found[1][partner] for name, partner in (month.new | month.corrected).items()}
+    assert person_ids(files[0], month.file) == {name: expected[name] for name in expected.keys() - month.withdrawn}
+    command(files[0], "changes", "results", month.file, *key, "--out", "changes.csv")
+    changes = {tuple(row.values()) for row in read_csv(tmp_path / files[0].stem / "changes.csv")}
+    assert changes == {(name, "2", found[0][name], expected[name]) for name in month.corrected}
+
+    stored = decrypted_files(server, server / "decrypted", **site.variables)
+    assert len(stored) == 7  # the last run's outcome, and each custodian's upload, index and results
     assert search(server, {*needles, PASSWORD.encode()}) == set()
-    assert "Traceback" not in site.log.read_text()
+    assert not any("Traceback" in log.read_text() for log in server.rglob("*.log"))
 
     # The search does find what is there: in the database, in a stored file and in the log.
     planted = [record.encode() for record in list(found[0])[:3]]
     people[0].submit(f"{project}tokens/", name=planted[0].upper(), days=1, scopes="read")
-    stored = next(site.data.rglob("uploads/*"))
-    for path, needle in ((stored, planted[1]), (site.log, planted[2])):
+    for path, needle in ((stored[0], planted[1]), (site.log, planted[2])):
         path.write_bytes(path.read_bytes() + needle)
     database = "postgresql.log" if (server / "postgresql.log").exists() else "site.sqlite3"
-    assert search(server, needles) == set(zip([database, stored.name, site.log.name], planted, strict=True))
+    assert search(server, needles) == set(zip([database, stored[0].name, site.log.name], planted, strict=True))
