@@ -3,18 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .cleaning.table import CleanTable
 from .container import Sink
 from .errors import EncoderError
-from .extract import open_mapped, read_columns
-from .fields import Field, Part
+from .groupings import MOST_GROUPS, read_groupings
 from .keyfile import Keys
 from .mapping import Mapping
 from .progress import Progress, silent
@@ -22,11 +19,7 @@ from .records import Column
 from .translation import open_results, write_csv
 
 SMALLEST_GROUP = 10  # smaller ones are pooled: their rates say nothing, and a shared table could single people out
-MOST_GROUPS = 30
-_BANDS = 5
-_NOT_RECORDED, _POOLED = "Not recorded", "All other groups"
-_SEXES = {"f": "Female", "m": "Male", "x": "Other"}
-_NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?", re.ASCII)
+_NOT_RECORDED = "Not recorded"
 _DIGITS = re.compile(r"(\d+)", re.ASCII)
 
 
@@ -93,7 +86,7 @@ def link_rates(
         raise EncoderError(f"Rates need at least {SMALLEST_GROUP} of this file's people to have been in the upload.")
     linked = np.zeros(int(persons.max()) + 1, np.bool_)
     linked[persons] = results.linked[found[rows]]
-    header, groupings = _groupings(data, mapping, columns, progress)
+    header, groupings = read_groupings(data, mapping, columns, progress)
     tables = [(by, compare_groups(column.take(rows), persons, linked)) for by, column in groupings]
     [overall] = _rates(["Everyone"], np.array([len(linked)]), np.array([linked.sum()]))
     return Report(overall, len(ids) - len(rows), tables, header)
@@ -106,12 +99,13 @@ def compare_groups(column: Column, persons: NDArray[np.int64], linked: NDArray[n
     links = np.bincount(codes[linked], minlength=len(column.values))
     largest = np.argsort(-people, kind="stable")[:MOST_GROUPS]
     shown = largest[people[largest] >= SMALLEST_GROUP].tolist()
-    if shown and 0 < len(codes) - people[shown].sum() < SMALLEST_GROUP:
-        shown.pop()  # or the few who are left could be had by subtraction
+    pool = "All other groups"
+    if shown and 0 < len(codes) - people[shown].sum() < SMALLEST_GROUP:  # they could be had by subtraction
+        pool = f"{column.values[shown.pop()] or _NOT_RECORDED}, with a few others"
     shown.sort(key=lambda code: (not code, _natural(column.values[code])))
     names, sizes, hits = [column.values[code] or _NOT_RECORDED for code in shown], people[shown], links[shown]
     if rest := len(codes) - sizes.sum():
-        names, sizes, hits = [*names, _POOLED], np.append(sizes, rest), np.append(hits, linked.sum() - hits.sum())
+        names, sizes, hits = [*names, pool], np.append(sizes, rest), np.append(hits, linked.sum() - hits.sum())
     return _rates(names, sizes, hits)
 
 
@@ -133,49 +127,6 @@ def _wilson(links: NDArray[np.integer], people: NDArray[np.integer], alpha: floa
     centre = (links + z * z / 2) / (people + z * z)
     reach = z * np.sqrt(links * (1 - rate) + z * z / 4) / (people + z * z)
     return rate, (centre - reach).clip(0, 1), (centre + reach).clip(0, 1)
-
-
-def _groupings(
-    data: Path, mapping: Mapping | None, columns: Sequence[str], progress: Progress
-) -> tuple[list[str], list[tuple[str, Column]]]:
-    with open_mapped(data, mapping, (Field.SEX, Field.BIRTH_YEAR)) as mapped:
-        table = mapped.table
-        if unknown := [name for name in columns if name not in table.header]:
-            raise EncoderError(f'The file has no column "{unknown[0]}". It has: {", ".join(table.header)}.')
-        wanted = {name: table.header.index(name) for name in (*mapped.mapping.columns, *columns)}
-        _, raw = read_columns(
-            mapped.rows(), wanted, None, lambda line: progress("reading", int(100 * table.share_read(line)), 100)
-        )
-    parts = CleanTable({name: raw[name] for name in mapped.mapping.columns}, mapped.mapping, (), lambda: None).parts
-    year = date.today().year
-    groupings = []
-    if Part.SEX in parts:
-        groupings.append(("Sex", parts[Part.SEX].map(_SEXES.__getitem__)))
-    if Part.BIRTH_YEAR in parts:
-        groupings.append((f"Age at the end of {year}", parts[Part.BIRTH_YEAR].map(lambda born: _age(year - int(born)))))
-    groupings += [(name, _banded(raw[name].map(lambda text: " ".join(text.split())))) for name in columns]
-    return [name for name in table.header if name != mapped.mapping.id_column], groupings
-
-
-def _age(years: int) -> str:
-    return "90 and over" if years >= 90 else f"{years // 10 * 10} to {years // 10 * 10 + 9}"
-
-
-def _banded(column: Column) -> Column:
-    """A measure, such as an income, in bands of about equal size. Text among its numbers keeps its own groups."""
-    numbers = np.array([float(t.replace(",", ".")) if _NUMBER.fullmatch(t) else np.nan for t in column.values])
-    numeric = np.flatnonzero(~np.isnan(numbers))
-    if len(numeric) <= MOST_GROUPS:
-        return column
-    order = numeric[np.argsort(numbers[numeric], kind="stable")]
-    counts = column.counts()[order].astype(np.int64)
-    bands = (np.cumsum(counts) - counts) * _BANDS // counts.sum()
-    names = np.array(list(column.values), object)
-    for band in np.unique(bands):
-        held = order[bands == band]
-        ends = dict.fromkeys(column.values[int(code)] for code in held[[0, -1]])
-        names[held] = f"Band {band + 1}: {' to '.join(ends)}"
-    return Column.of(names.tolist()).take(column.codes)
 
 
 def _natural(name: str) -> list[str]:

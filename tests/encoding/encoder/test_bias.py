@@ -10,8 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from encoding.encoder.bias import MOST_GROUPS, SMALLEST_GROUP, compare_groups, link_rates
+from encoding.encoder.bias import SMALLEST_GROUP, compare_groups, link_rates
 from encoding.encoder.errors import EncoderError
+from encoding.encoder.groupings import MOST_GROUPS, groups_of
 from encoding.encoder.keyfile import KeyFile, Keys
 from encoding.encoder.pseudonyms import pseudonyms, sortable
 from encoding.encoder.records import Column
@@ -34,7 +35,7 @@ def write_files(folder, keys=KEYS, *, shown=True):
     return folder / "results", folder / "data.csv"
 
 
-def groups_of(values, linked, persons=None):
+def compared(values, linked, persons=None):
     persons = np.arange(len(values)) if persons is None else np.array(persons)
     return compare_groups(Column.of(values), persons, np.array(linked, bool))
 
@@ -53,13 +54,13 @@ def test_a_gap_shows_in_the_grouping_that_has_it_and_in_no_other(tmp_path):
 
 @pytest.mark.parametrize("links", [0, 1, 9, 37])
 def test_the_interval_is_wilsons(links):
-    [group] = groups_of(["a"] * 37, [n < links for n in range(37)])
+    [group] = compared(["a"] * 37, [n < links for n in range(37)])
     assert (group.low, group.high) == pytest.approx(tuple(binomtest(links, 37).proportion_ci(method="wilson")))
 
 
 def test_chance_alone_seldom_marks_any_of_many_groups():
     random, values = np.random.default_rng(6), [str(n % 20) for n in range(2000)]
-    marked = [any(g.against_rest for g in groups_of(values, random.random(2000) < 0.7)) for _ in range(200)]
+    marked = [any(g.against_rest for g in compared(values, random.random(2000) < 0.7)) for _ in range(200)]
     assert sum(marked) <= 20
 
 
@@ -67,7 +68,7 @@ def test_chance_alone_seldom_marks_any_of_many_groups():
 def test_everyone_is_in_one_group_and_no_group_is_small(sizes):
     values = [f"group {number}" for number, size in enumerate(sizes) for _ in range(size)]
     linked = [n % 3 == 0 for n in range(len(values))]
-    groups = groups_of(values, linked)
+    groups = compared(values, linked)
     assert sum(group.people for group in groups) == len(values)
     assert sum(group.people * group.rate for group in groups) == pytest.approx(sum(linked))
     assert min(group.people for group in groups) >= SMALLEST_GROUP
@@ -75,8 +76,18 @@ def test_everyone_is_in_one_group_and_no_group_is_small(sizes):
 
 
 def test_a_person_with_many_records_counts_once():
-    [group] = groups_of([""] * 60, [True] + [False] * 9, [0] * 51 + list(range(1, 10)))
+    [group] = compared([""] * 60, [True] + [False] * 9, [0] * 51 + list(range(1, 10)))
     assert (group.name, group.people, group.rate) == ("Not recorded", 10, 0.1)
+
+
+def test_spellings_of_one_value_are_one_group():
+    assert list(groups_of(Column.of(["vale", "Vale", "Vale ", "Ｖａｌｅ.", "A+", "A-"]))) == [*["Vale"] * 4, "A+", "A-"]
+
+
+@pytest.mark.parametrize(("layout", "marks"), [(",", ",."), (",", ".,"), (",.2f", ",."), (",.2f", " ,"), (".4E", ",.")])
+def test_numbers_are_banded_by_size_however_they_are_written(layout, marks):
+    cells = [format(500 + 20 * n, layout).translate(str.maketrans(",.", marks)) for n in range(50)]
+    assert [name[:6] for name in groups_of(Column.of(cells))] == [f"Band {1 + n // 10}" for n in range(50)]
 
 
 def test_results_that_do_not_show_links_and_a_missing_column_are_explained(tmp_path):
