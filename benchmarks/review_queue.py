@@ -22,9 +22,12 @@ from benchmarks import tables
 
 TARGET_MS = 100
 REPEATS = 200  # enough to include the answers that write to the audit trail
-PAINTED = """() => new Promise(done => new PerformanceObserver(
-    list => done(list.getEntriesByName("first-contentful-paint")[0].startTime)
-).observe({type: "paint", buffered: true}))"""
+WATCH = """() => { window.painted = new Promise(done => {
+    let start;
+    addEventListener("keydown", event => { start = event.timeStamp; }, {once: true});
+    const afterPaint = () => requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)));
+    addEventListener("htmx:afterSettle", afterPaint, {once: true});
+}); }"""
 
 
 def report(what: str, times: list[float]) -> float:
@@ -42,7 +45,7 @@ def timed(step: Callable[[], Any], repeats: int = REPEATS) -> list[float]:
 
 
 def in_chromium(path: str, session: str) -> list[float]:
-    """By the browser's own clock, which starts as the key sends the form."""
+    """By the browser's own clock, against the real server."""
     from tests.live import running_site
 
     (folder := settings.DATA_DIR / "server").mkdir()
@@ -53,9 +56,9 @@ def in_chromium(path: str, session: str) -> list[float]:
         page.goto(site.url + path)
         times = []
         for key in "yn" * (REPEATS // 4):
-            with page.expect_navigation():
-                page.keyboard.press(key)
-            times.append(page.evaluate(PAINTED))
+            page.evaluate(WATCH)
+            page.keyboard.press(key)
+            times.append(page.evaluate("painted"))
         return times
 
 

@@ -26,7 +26,7 @@ class EvidenceSerializer(serializers.Serializer[Any]):
         source="evidence.tags", allow_null=True, help_text="How many rare combinations the records share."
     )
     score = serializers.FloatField(
-        source="evidence.score", allow_null=True, help_text="The whole records' similarity, if the encoding has one."
+        source="evidence.score", allow_null=True, help_text="Under a classic encoding: likeness, from 0 to 1."
     )
     decision = serializers.BooleanField(allow_null=True, help_text="Once decided: whether they are one person.")
 

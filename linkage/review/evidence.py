@@ -20,8 +20,9 @@ class Level(StrEnum):
 class Shown(TypedDict):
     columns: list[str]  # a list, as PostgreSQL would reorder the keys of a mapping
     levels: list[str]
-    tags: int
-    score: float | None  # the whole records' similarity, under an encoding that has one
+    # An encoding has one of these two.
+    tags: int | None
+    score: float | None  # the likeness of the whole records: 0 as for strangers, and 1 if they are identical
 
 
 # By column: the greatest distance that a slip usually makes. They follow encoding/encoder/salted/filters.py.
@@ -41,6 +42,7 @@ _SLIP = {
     "identifier": 4,
     "text": 3,
 }
+_CLASSIC_SLIP = 10  # there, one scale serves every column
 _COLUMNS = {Field.BIRTH_DATE: ("birth_year", "birthday"), Field.STREET: ("house_number", "road")}
 _LABELS = {"birthday": "Birth day and month", "middle_name": "Middle initial", "road": "Street name"}
 _READING_ORDER = [column for field in Field for column in _COLUMNS.get(field, [field])]
@@ -51,10 +53,14 @@ def shown(evidence: Evidence, columns: Sequence[str]) -> Iterator[Shown]:
     """One for each pair. The distances themselves go no further."""
     order = sorted(range(len(columns)), key=lambda at: [*_READING_ORDER, columns[at]].index(columns[at]))
     names, distances = [columns[at] for at in order], evidence.distances[:, order]
-    slips = np.array([_SLIP.get(name, 0) for name in names])
+    slips, nothing = np.array([_SLIP.get(name, 0) for name in names]), [None] * len(evidence)
+    if evidence.scores is None:
+        wholes = zip(evidence.tags.tolist(), nothing, strict=True)
+    else:
+        slips = np.where(slips, _CLASSIC_SLIP, 0)
+        wholes = zip(nothing, evidence.scores.astype(float).clip(0).round(2).tolist(), strict=True)
     levels = _LEVELS[np.select([distances < 0, distances == 0, distances <= slips], [3, 0, 1], 2)]
-    scores = [None] * len(evidence) if evidence.scores is None else evidence.scores.astype(float).round(2).tolist()
-    for row, tags, score in zip(levels.tolist(), evidence.tags.tolist(), scores, strict=True):
+    for row, (tags, score) in zip(levels.tolist(), wholes, strict=True):
         yield Shown(columns=names, levels=row, tags=tags, score=score)
 
 

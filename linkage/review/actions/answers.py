@@ -71,7 +71,7 @@ def undo_answer(pair_id: UUID, *, by: Membership) -> Pair | None:
     answer.delete()
     tally.restate(pair, setup)
     if answer.in_trail:
-        audit.record("review.undone", by, pair=pair.pk.hex[:8], verdict=answer.verdict)
+        audit.record("review.undone", by, pair=pair.pk.hex[:8])
     pair.refresh_from_db()
     if pair.wants_answers and not leases.held_by_others(by).filter(sharing(pair.records, "pair__")).exists():
         leases.hold(pair, by)

@@ -40,10 +40,9 @@ def rule_on_pair(pair_id: UUID, same: bool | None, *, by: Membership) -> None:
         pair.rank = 0
         audit.record("review.reopened", by, pair=pair.pk.hex[:8])
     else:
-        verdict = Verdict.of(same)
         pair.answers.filter(user=by.user).delete()
-        pair.answers.create(project=by.project, user=by.user, verdict=verdict, final=True, in_trail=True)
-        audit.record("review.ruled", by, pair=pair.pk.hex[:8], verdict=verdict.value)
+        pair.answers.create(project=by.project, user=by.user, verdict=Verdict.of(same), final=True, in_trail=True)
+        audit.record("review.ruled", by, pair=pair.pk.hex[:8])
     tally.restate(pair, setup)
 
 

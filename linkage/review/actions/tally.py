@@ -12,6 +12,7 @@ from projects.models import Membership, Project, Setup
 from projects.models.setups import Review
 
 ANSWERS_AN_ENTRY = 100
+_IN_TRAIL: dict[str, str] = {Verdict.SAME: "answered", Verdict.DIFFERENT: "answered", Verdict.SKIP: "skipped"}
 
 
 def restate(pair: Pair, setup: Setup) -> None:
@@ -45,9 +46,12 @@ def unentered(member: Membership) -> QuerySet[Answer]:
 
 
 def enter(answers: QuerySet[Answer], by: Membership | Project) -> None:
-    """One entry for many answers of one person, since an entry for each would bury the rest of the trail."""
+    """One entry for many answers of one person, since an entry for each would bury the rest of the trail.
+
+    Custodians read it, and know which of their records were asked about. So it never says which way a pair went.
+    """
     if given := list(answers.select_related("user")):
-        counts = Counter(str(answer.verdict) for answer in given)
+        counts = Counter(_IN_TRAIL.get(answer.verdict, "referred") for answer in given)
         since = given[0].at.isoformat(timespec="seconds")
         audit.record("review.answered", by, reviewer=given[0].user.email, since=since, **counts)
         answers.update(in_trail=True)

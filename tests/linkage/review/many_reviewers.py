@@ -44,5 +44,5 @@ with ThreadPoolExecutor(len(reviewers)) as desks:
     list(reviews)
 
 answers = Counter(Answer.objects.values_list("pair", flat=True))
-(each,), entered = set(answers.values()), sum(entry["same"] for _, entry in world.audited("review.answered"))
+(each,), entered = set(answers.values()), sum(entry["answered"] for _, entry in world.audited("review.answered"))
 print(f"Each of {len(answers)} pairs has {each} answers, and the trail counts {entered}.")

@@ -58,7 +58,7 @@ def test_undo_goes_back_answer_by_answer_and_reopens_what_they_implied(world, ad
         actions.undo_answer(first.pk, by=ada)
     assert [actions.undo_answer(pair.pk, by=ada) for pair in (other, first)] == [other, first]
     assert states(*pairs) == "open open open"
-    assert [details["verdict"] for _, details in world.audited("review.undone")] == ["different", "same"]
+    assert world.audited("review.undone") == [("ada@example.org", {"pair": each.pk.hex[:8]}) for each in (other, first)]
     assert actions.answer_pair(first.pk, "different", by=ada) == rival
 
 
@@ -96,7 +96,7 @@ def test_double_review_is_blind_until_a_third_person_must_settle_it(world, ada, 
     assert "Settle them" in [task.link for task in tasks_for(world.coordinator) if task.status == "yours"]
     actions.rule_on_pair(ruled.pk, True, by=world.coordinator)
     assert states(*pairs) == "decided+ decided- decided- decided+"
-    assert world.audited("review.ruled") == [("corin@example.org", {"pair": ruled.pk.hex[:8], "verdict": "same"})]
+    assert world.audited("review.ruled") == [("corin@example.org", {"pair": ruled.pk.hex[:8]})]
 
 
 def test_kappa_allows_for_chance():
@@ -165,7 +165,7 @@ def test_once_values_could_have_been_seen_a_note_is_one_of_the_listed_reasons(wo
     assert [each.note for each in Answer.objects.all()] == ["<b>Odd</b> birthday", "Perhaps twins"]
 
 
-def test_the_trail_counts_every_answer_in_few_entries(world, ada, monkeypatch):
+def test_the_trail_counts_every_answer_in_few_entries_and_never_says_which_way_it_went(world, ada, monkeypatch):
     monkeypatch.setattr(tally, "ANSWERS_AN_ENTRY", 3)
     enqueue(world, lone_pairs(9))
     answer(ada, "same", "same", "skip", "different")
@@ -178,8 +178,8 @@ def test_the_trail_counts_every_answer_in_few_entries(world, ada, monkeypatch):
     work.decisions(world.project)
     entries = [details for _, details in world.audited("review.answered")]
     assert {entry["reviewer"] for entry in entries} == {"ada@example.org"}
-    counts = [[entry.get(verdict, 0) for verdict in ("same", "different", "skip")] for entry in entries]
-    assert counts == [[2, 0, 1], [0, 1, 0], [1, 0, 0], [0, 1, 0]]
+    counts = [{name: entry[name] for name in entry.keys() - {"reviewer", "since"}} for entry in entries]
+    assert counts == [{"answered": 2, "skipped": 1}, *[{"answered": 1}] * 3]
 
 
 @pytest.mark.parametrize(
@@ -237,7 +237,7 @@ def test_a_reviewer_gets_levels_and_rivals_and_nothing_that_names_or_scores_a_re
 
 
 def test_an_encoding_without_fields_shows_the_similarity(world, ada):
-    enqueue(world, lone_pairs(1), {"columns": [], "levels": [], "tags": 1, "score": 0.77})
+    enqueue(world, lone_pairs(1), {"columns": [], "levels": [], "tags": None, "score": 0.77})
     assert actions.take_pair(by=ada).levels_by_field == {}
     assert "<td>0.77</td>" in signed_in(ada).get(world.url("review:desk")).text
 

@@ -1,5 +1,7 @@
 """Review in Chromium, with each page checked for accessibility."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -13,13 +15,7 @@ WIDE = EVIDENCE | {
     "columns": [*EVIDENCE["columns"], "house_number", "road", "phone"],
     "levels": [*EVIDENCE["levels"], "same", "similar", "missing"],
 }
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _database_beside_playwright(django_db_setup):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
-        yield
+pytestmark = pytest.mark.usefixtures("database_beside_playwright")
 
 
 def visit(browser, site, member):
@@ -29,9 +25,10 @@ def visit(browser, site, member):
     return visitor
 
 
-def key(visitor, name):
-    with visitor.page.expect_navigation():
-        visitor.page.keyboard.press(name)
+def key(visitor, name, then):
+    visitor.page.keyboard.press(name)
+    expect(visitor.page).to_have_title(re.compile(then.pk.hex[:8]))
+    expect(visitor.page.locator("h1")).to_be_focused()
 
 
 def test_a_reviewer_decides_with_one_key_or_one_click(browser, live_server, world, ada):
@@ -47,25 +44,29 @@ def test_a_reviewer_decides_with_one_key_or_one_click(browser, live_server, worl
     page.set_viewport_size(DESKTOP)
     page.reload()
 
-    for name in ("n", "u", "Y"):
-        key(reviewer, name)
+    for name, then in (("n", 1), ("u", 0), ("Y", 3)):
+        key(reviewer, name, pairs[then])
     assert states(*pairs) == "decided+ implied- implied- open open open"
     page.keyboard.press("t")
     page.keyboard.type("yes? no, unsure")
     page.keyboard.press("Enter")
-    key(reviewer, "s")
+    key(reviewer, "s", pairs[4])
     assert Answer.objects.values_list("verdict", "note").last() == ("skip", "yes? no, unsure")
 
     page.get_by_label("Answer with single keys").uncheck()
     page.keyboard.press("y")
-    with page.expect_navigation():
-        page.get_by_role("button", name="No, different").click()
+    page.get_by_role("button", name="No, different").click()
+    reviewer.see(str(pairs[5]))
     expect(page.get_by_label("Answer with single keys")).not_to_be_checked()
     page.get_by_role("button", name="Yes, the same").click()
     reviewer.see("No pair is waiting for you")
     reviewer.look("done")
     reviewer.press("Look again at the 1 that you skipped")
     assert (actions.held_pair(ada), states(*pairs[3:])) == (pairs[3], "open decided- decided+")
+
+    ada.user.end_sessions()
+    page.get_by_role("button", name="Yes, the same").click()
+    expect(page).to_have_url(re.compile("/account/.*next="))
 
 
 def test_a_coordinator_settles_disagreements_and_contradictions(browser, live_server, world, ada, ben):
