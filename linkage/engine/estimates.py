@@ -13,7 +13,7 @@ from .uncertain import Count
 from .unseen import unseen
 
 # How far each estimate strays in large sets, as a share of itself.
-_FALSE_ERROR, _PASSED_OVER_ERROR, _REPEATS_ERROR = 0.25, 0.4, 0.5
+_FALSE_ERROR, _PASSED_OVER_ERROR, _REPEATS_ERROR = 0.25, 0.4, 0.7
 _SCORES_ERROR = 1.0  # one score a pair cannot tell a garbled match from a look-alike
 
 
@@ -25,7 +25,7 @@ class Errors:
     declined: Stakes
     false_across: Count
     passed_over: Count  # true pairs that were compared, and not linked
-    never_compared: Count | None  # only tags can tell
+    never_compared: Count
     false_within: Count  # these two are the encoders', in files with repeats
     missed_within: Count
 
@@ -34,27 +34,18 @@ class Errors:
         records = np.concatenate([file.records for file in files])
         made, declined = links_made(linkage, records), links_declined(linkage, records)
         is_salted = linkage.candidates.scores is None
-        false_within = missed_within = Count(0, 0)
-        for file in files:
-            links = pairs_in(file.records)
-            at_once = 2 * links / max(file.records[file.records > 1].sum(), 1)  # one stray record spoils so many
-            false, missed = links * (1 - file.precision), links * file.precision * (1 / file.recall - 1)
-            false_within += Count.of(false, false * at_once, _REPEATS_ERROR)
-            missed_within += Count.of(missed, missed * at_once, _REPEATS_ERROR)
-        passed_over = Count.of(
-            float(declined.right.sum()), declined.variance, _PASSED_OVER_ERROR if is_salted else _SCORES_ERROR
-        )
+        false_error, missed_error = (_FALSE_ERROR, _PASSED_OVER_ERROR) if is_salted else (_SCORES_ERROR, _SCORES_ERROR)
         links = pairs_in(np.bincount(linkage.persons, records))
         return cls(
             links,
             links - pairs_in(records),
             made,
             declined,
-            Count.of(float(made.wrong.sum()), made.variance, _FALSE_ERROR if is_salted else _SCORES_ERROR),
-            passed_over,
-            _never_compared(linkage, made, declined) if is_salted else None,
-            false_within,
-            missed_within,
+            Count.of(float(made.wrong.sum()), made.variance, false_error),
+            Count.of(float(declined.right.sum()), declined.variance, missed_error),
+            _never_compared(linkage, made, declined),
+            sum((_within(file, 1 - file.precision) for file in files), Count(0, 0)),
+            sum((_within(file, file.precision * (1 / file.recall - 1)) for file in files), Count(0, 0)),
         )
 
     @property
@@ -63,14 +54,29 @@ class Errors:
 
     @property
     def missed(self) -> Count:
-        return self.passed_over + (self.never_compared or Count(0, 0)) + self.missed_within
+        return self.passed_over + self.never_compared + self.missed_within
+
+
+def _within(file: Repeated, errors_a_link: float) -> Count:
+    links = pairs_in(file.records)
+    at_once = 2 * links / max(int(file.records[file.records > 1].sum()), 1)  # one stray record spoils so many
+    return Count.of(links * errors_a_link, links * errors_a_link * at_once, _REPEATS_ERROR)
+
+
+def joined_unseen(linkage: Linkage) -> int:
+    """The pairs of rows that were never compared, yet linked through a third."""
+    return pairs_in(np.bincount(linkage.persons)) - int(linkage.linked.sum())
 
 
 def _never_compared(linkage: Linkage, made: Stakes, declined: Stakes) -> Count:
     """The true pairs whose persons have no candidate between them. One that a third file joins is not lost."""
-    # Strangers gather at one tag, just where the curve is read, so the pairs that were not linked count for half.
-    tags, matches = np.append(made.tags, declined.tags), np.append(made.right, declined.right / 2)
-    count = unseen(tags, matches, float(made.chances.sum() + declined.chances.sum() / 2))
+    if linkage.candidates.scores is None:
+        # Strangers gather at one tag, just where the curve is read, so the pairs that were not linked count for half.
+        tags, matches = np.append(made.tags, declined.tags), np.append(made.right, declined.right / 2)
+        count = unseen(tags, matches, float(made.chances.sum() + declined.chances.sum() / 2))
+    else:  # only the matcher knows what its search loses
+        lost = max(float(linkage.learnt.get("unseen", 0)) - joined_unseen(linkage), 0)
+        count = Count.of(lost, lost, _SCORES_ERROR)
     # Where nearly every row of a file has its partners, few can be missing, whatever the curve says.
     sizes = np.sort(linkage.sizes)
     most = float((sizes * np.arange(len(sizes))[::-1]).sum()) - pairs_in(np.bincount(linkage.persons))

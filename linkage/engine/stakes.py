@@ -52,13 +52,13 @@ def links_made(linkage: Linkage, records: NDArray[np.int64]) -> Stakes:
 
 
 def links_declined(linkage: Linkage, records: NDArray[np.int64]) -> Stakes:
-    """That two persons with a compared pair between them are not one."""
+    """That two persons are not one: as their rows' pairs say on average, where one that was never compared says 0."""
     candidates, persons, apart = linkage.candidates, linkage.persons, ~linkage.linked
     one, other = persons[candidates.first[apart]], persons[candidates.second[apart]]
-    keys, places, counts = np.unique(pair_keys(one, other), return_inverse=True, return_counts=True)
-    chances = np.bincount(places, linkage.probabilities[apart], len(keys)) / counts
+    keys, places = np.unique(pair_keys(one, other), return_inverse=True)
+    low, high, rows, files = keys >> 32, keys & 0xFFFFFFFF, np.bincount(persons), files_of_persons(linkage)
+    chances = np.bincount(places, linkage.probabilities[apart], len(keys)) / (rows[low] * rows[high])
     chances[places[linkage.reviewed[apart]]] = 0
-    low, high, files = keys >> 32, keys & 0xFFFFFFFF, files_of_persons(linkage)
     members = np.bincount(persons, records)
     # Persons with rows of one file cannot be one. At most a row of them is in the wrong place.
     pairs = np.where(files[low] & files[high], 1.0, members[low] * members[high])

@@ -81,26 +81,28 @@ def histogram(report: Json) -> Chart:
     return chart
 
 
-def _errors(description: str, across: Axis, rows: Sequence[tuple[float, Json]]) -> Chart:
-    most = max(row[f"{kind}_per_1000"] for _, row in rows for kind in ("false", "missed"))
-    chart = Chart(description, across, _linear("Errors per 1,000", most))
-    for kind, label in (("false", "False links"), ("missed", "Missed links")):
-        chart.line(kind, label, [(x, row[f"{kind}_per_1000"]) for x, row in rows])
-    return chart
+def _errors(when: str, across: Axis, rows: Sequence[tuple[float, Json]]) -> list[Chart]:
+    """One chart a kind, since missed links are often ten times as many."""
+    pair = []
+    for kind in ("false", "missed"):
+        title, points = f"{kind.capitalize()} links per 1,000", [(x, row[f"{kind}_per_1000"]) for x, row in rows]
+        pair.append(Chart(f"{title} {when}", across, _linear(title, max(y for _, y in points))))
+        pair[-1].line(kind, "", points)
+    return pair
 
 
-def thresholds(report: Json) -> Chart:
-    rows = [
-        (row["probability"], row) for row in report["curve"] if row["probability"] <= max(0.99, report["threshold"])
-    ]
-    chart = _errors("False and missed links at each threshold", _percent("Link above this probability"), rows)
-    chart.line("guide", "This run", [(report["threshold"], end) for end in (0, max(chart.up.ticks))])
-    return chart
+def thresholds(report: Json) -> list[Chart]:
+    used = report["threshold"]
+    rows = [(row["probability"], row) for row in report["curve"] if row["probability"] <= max(0.99, used)]
+    pair = _errors("at each threshold", _percent("Link above this probability"), rows)
+    for chart in pair:
+        chart.line("guide", "This run", [(used, 0), (used, max(chart.up.ticks))])
+    return pair
 
 
-def review(report: Json) -> Chart:
+def review(report: Json) -> list[Chart]:
     rows = [(0, report["estimated"]), *((row["pairs"], row) for row in report["review"])]
-    return _errors("False and missed links left after a review", _linear("Pairs reviewed", rows[-1][0]), rows)
+    return _errors("left after a review", _linear("Pairs reviewed", rows[-1][0]), rows)
 
 
 def calibration(report: Json) -> Chart:

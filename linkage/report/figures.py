@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..engine.classify import SEED
-from ..engine.estimates import Errors
+from ..engine.estimates import Errors, joined_unseen
 from ..engine.linking import DOUBTFUL, Linkage, Verdict
 from ..engine.measures import blocking_measures, pairs_in
 from ..pipeline import Outcome
@@ -77,8 +77,5 @@ def _blocking(linkage: Linkage, errors: Errors) -> Report | None:
         return None
     found, links = float(linkage.probabilities.sum()), pairs_in(np.bincount(linkage.persons))
     to_rows = links / errors.links_across if errors.links_across else 1
-    lost = (
-        links - int(linkage.linked.sum()) + (errors.never_compared.expected * to_rows if errors.never_compared else 0)
-    )
-    measures = blocking_measures(possible, len(linkage.candidates), found + lost, found)
-    return {"possible_pairs": possible} | measures | ({} if errors.never_compared else {"pairs_completeness": None})
+    lost = joined_unseen(linkage) + errors.never_compared.expected * to_rows
+    return {"possible_pairs": possible} | blocking_measures(possible, len(linkage.candidates), found + lost, found)

@@ -36,7 +36,7 @@ def estimated(errors: Errors) -> Json:
         "false_within_files": round(errors.false_within.expected, 1),
         "missed_links": round(missed.expected, 1),
         "missed_though_compared": round(errors.passed_over.expected, 1),
-        "never_compared": errors.never_compared and round(errors.never_compared.expected, 1),
+        "never_compared": round(errors.never_compared.expected, 1),
         "missed_within_files": round(errors.missed_within.expected, 1),
     }
 

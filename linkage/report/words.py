@@ -32,7 +32,7 @@ def roughness(linkage: Linkage) -> list[str]:
     if linkage.candidates.scores is not None:
         reasons.append(
             "This encoding gives one score for a whole pair of records, which hides look-alikes such as twins. The"
-            " estimates are rough, and leave out the true pairs that were never compared."
+            " estimates are rough."
         )
     elif len(linkage.candidates) and (len(linkage.decoys) < _ENOUGH_DECOYS or linkage.linked.sum() < _ENOUGH_LINKS):
         reasons.append(
@@ -67,8 +67,8 @@ def verdict(report: Json) -> Json:
     if estimated["rough"] and grade == "good":
         grade, headline = "fair", "The links look reliable, but the estimates are rough."
     sentences = [
-        f"Of every 1,000 links, {_about(estimated, 'false')} would be false: two different people taken for one.",
-        f"Of every 1,000 pairs that should be linked, {_about(estimated, 'missed')} would be missed.",
+        f"Of every 1,000 links, {_about(estimated, 'false')} join two different people.",
+        f"Of every 1,000 pairs that should be linked, {_about(estimated, 'missed')} were missed.",
     ]
     return {"grade": grade, "headline": headline, "sentences": sentences + _advice(report)}
 
@@ -87,7 +87,7 @@ def _advice(report: Json) -> list[str]:
             f"A review of the {band['pairs']:,} doubtful pairs could put right about {band['errors_removed']:,.0f} of"
             f" the {errors:,.0f} errors."
         )
-    if (estimated["never_compared"] or 0) > max(estimated["missed_links"] / 2, report["links"] / 100, 1):
+    if estimated["never_compared"] > max(estimated["missed_links"] / 2, report["links"] / 100, 1):
         advice.append(
             "Most missed pairs differ too much to be compared at all, so no review or threshold would find them."
             " Fuller or cleaner data, or one more field, would."

@@ -7,7 +7,7 @@ from string import ascii_lowercase
 from encoding.encoder.fields import Field
 
 USUAL_FIELDS = (Field.GIVEN_NAME, Field.SURNAME, Field.SEX, Field.BIRTH_DATE, Field.STREET, Field.TOWN, Field.POSTCODE)
-PARTY_NAMES = ascii_lowercase
+PARTY_NAMES = [*ascii_lowercase, *(f"z{letter}" for letter in ascii_lowercase)]  # in the order in which they sort
 MAX_ROWS = 20_000_000  # in all files together: every person is held in memory
 MAX_NOISE = 10
 

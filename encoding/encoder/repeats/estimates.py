@@ -26,7 +26,12 @@ def estimate(
     missed = (own_pairs * own_chance)[~kept].sum() + _missed(sizes, person[pairs[:, across]], odds[across])
     links = (sizes * (sizes - 1) / 2).sum()
     right = max(links - false, 0) + 1
-    return float(right / (links + 1)), float(right / (right + missed))
+    return _rounded(right / (links + 1)), _rounded(right / (right + missed))
+
+
+def _rounded(share: float) -> float:
+    """Never to 0, which an upload may not state."""
+    return max(round(float(share), 4), 0.0001)
 
 
 def _false(person: NDArray[np.int64], copies: NDArray[np.intp], sizes: Floats, pairs: Pairs, odds: Floats) -> float:

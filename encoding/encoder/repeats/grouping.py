@@ -40,7 +40,13 @@ def find_persons(records: Records, progress: Progress = silent) -> Persons:
     persons = np.unique(persons, return_inverse=True)[1].astype(np.int32)
 
     precision, recall = estimate(persons, row_of_record, pairs, np.where(evidence == -np.inf, evidence, odds))
-    return Persons(persons, consensus(records, persons, row_of_record), round(precision, 4), round(recall, 4))
+    return Persons(persons, consensus(records, persons, row_of_record), precision, recall)
+
+
+def regrouped(records: Records, found: Persons, persons: NDArray[np.int32]) -> Persons:
+    """Another grouping of the same records. A person with the same records gets the same consensus."""
+    ranks = _distinct([records.parts[part] for part in sorted(records.parts)])[1]
+    return Persons(persons, consensus(records, persons, ranks), found.precision, found.recall)
 
 
 def _distinct(columns: list[Column]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

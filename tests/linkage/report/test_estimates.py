@@ -93,6 +93,5 @@ def test_a_review_does_about_what_was_promised_and_the_estimates_follow():
 def test_classic_filters_get_wide_intervals_and_are_called_rough(tmp_path):
     report = Trial(tmp_path, *invented(1000, noise=2), encoding="classic").report
     assert report["estimated"]["rough"]
-    assert report["estimated"]["never_compared"] is report["blocking"]["pairs_completeness"] is None
     assert "estimates are rough" in (tmp_path / "out" / "report.html").read_text()
     assert_holds(report, 0.25)
