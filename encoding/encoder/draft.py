@@ -1,19 +1,19 @@
 """An upload that has been worked out and not yet written, so that a custodian can see first what it would send."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .container import Sink
-from .increments import Delta, Digests, Roll, UnchangedError
+from .increments import Delta, Digests, Past, Roll, UnchangedError
 from .keyfile import Keys
 from .manifest import Manifest
 from .pack import Deal, Pack
 from .progress import Progress
-from .pseudonyms import pseudonyms
+from .pseudonyms import pseudonyms, sortable
 from .records import Records
 from .upload_file import Changes, Increment, Repeats, UploadHeader, without_pseudonyms, write_upload
 
@@ -49,19 +49,24 @@ class Draft:
         fingerprint: bytes,
         progress: Progress,
     ) -> None:
-        roll, digests = Roll.of(records, pseudonyms(keys.pseudonym_key, records.ids, progress)), Digests(own_key)
+        names = sortable(pseudonyms(keys.pseudonym_key, records.ids, progress))
+        digests = Digests(own_key, records, pack.schema)
+        past = manifest and Past(manifest.contents, names, digests)
+        if manifest and past and manifest.header.repeats and records.persons:
+            records = replace(records, persons=past.settled(records, records.persons))
+        roll = Roll.of(records, names)
         self._encoded = pack.schema.encode(
             records.one_each, shared_key=shared_key, own_key=own_key, pseudonyms=roll.by_person(), progress=progress
         )
         self._sign, self._unlinkable = keys.sign, records.of(self._encoded.unlinkable)
-        self._sent = held = digests.contents(roll, records.one_each, pack.schema, self._encoded.unlinkable)
+        self._sent = held = digests.contents(roll, self._encoded.unlinkable)
         self._only: NDArray[np.intp] | None = None
         self._dropped = held.pseudonyms[:0]
         self.changes: Changes | None = None  # for a whole file
         self.warning = ""  # if there is one, the changes need the custodian's consent
         last, increment, behind = pack.own.last_upload, None, 0
-        if manifest:
-            delta, last = Delta(manifest.contents, held, digests), manifest.header.number
+        if manifest and past:
+            delta, last = Delta(past, roll, held, digests), manifest.header.number
             if not len(delta):
                 raise UnchangedError(
                     f"Nothing has changed since your upload number {last}, so there is nothing to send."

@@ -1,6 +1,6 @@
 """Work out, from a whole extract and the site's manifest, which people have to be sent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import blake2b
 
 import numpy as np
@@ -10,14 +10,15 @@ from .crypto import BlockPrfs, derive_key
 from .errors import EncoderError
 from .holding import rows_of
 from .manifest import Contents
-from .pseudonyms import Names, find, sortable
-from .records import Records
+from .pseudonyms import Names, find
+from .records import Persons, Records
+from .repeats.grouping import regrouped
 from .schema import Schema
 from .strings import hash_each
 from .upload_file import DIGEST, REPEAT, Changes
 
 _STEP = 1 << 18
-_UNLINKABLE = np.uint64(1)  # the lowest bit of a person's value
+_UNLINKABLE = np.uint64(1)  # the lowest bit of a person's hash
 MOST_WITHDRAWN = 0.2  # shares of a file that may change without the custodian's consent
 MOST_CORRECTED = 0.5
 MOST_MOVED = 0.01
@@ -37,98 +38,116 @@ class Roll:
     """An extract's people, in the order of their rows."""
 
     order: NDArray[np.intp]  # by row: its place in `Records.one_each`
+    rows: NDArray[np.intp]  # by record
     pseudonyms: Names
     repeats: NDArray[np.void]
 
     @classmethod
-    def of(cls, records: Records, names: NDArray[np.uint8]) -> "Roll":
+    def of(cls, records: Records, names: Names) -> "Roll":
         """Each person goes by the lowest of its records' pseudonyms."""
-        order = np.argsort(sortable(names))
-        ascending = sortable(names)[order]
+        order = np.argsort(names)
+        ascending = names[order]
         if not records.persons:
-            return cls(order, ascending, np.empty(0, REPEAT))
-        persons = records.persons.of_record[order]
-        lowest = np.unique(persons, return_index=True)[1]
+            return cls(order, _inverse(order), ascending, np.empty(0, REPEAT))
+        lowest = np.unique(records.persons.of_record[order], return_index=True)[1]
         by_row = np.argsort(lowest)
-        repeats = np.empty(len(order) - len(lowest), REPEAT)
-        repeats["pseudonym"] = np.delete(ascending, lowest)
-        repeats["row"] = np.argsort(by_row)[np.delete(persons, lowest)]
-        return cls(by_row, ascending[lowest[by_row]], repeats)
+        rows, repeats = _inverse(by_row)[records.persons.of_record], np.empty(len(order) - len(lowest), REPEAT)
+        repeats["pseudonym"], repeats["row"] = np.delete(ascending, lowest), np.delete(rows[order], lowest)
+        return cls(by_row, rows, ascending[lowest[by_row]], repeats)
 
     def by_person(self) -> NDArray[np.uint8]:
-        names = np.empty_like(self.pseudonyms)
-        names[self.order] = self.pseudonyms
-        return names.view(np.uint8).reshape(-1, 16)
+        return self.pseudonyms[_inverse(self.order)].view(np.uint8).reshape(-1, 16)
 
 
 class Digests:
-    """A digest is a keyed hash of a person's cleaned values, under a mask that hides equal values from the site."""
+    """A digest is a keyed hash of the cleaned values of a person's records, under a mask that hides equal values."""
 
-    def __init__(self, own_key: bytes) -> None:
-        self._key = derive_key(own_key, "digest of a value")
+    def __init__(self, own_key: bytes, records: Records, schema: Schema) -> None:
         self._mix, self._mask = (BlockPrfs([derive_key(own_key, f"digest {use}")]) for use in ("mix", "mask"))
-
-    def contents(self, roll: Roll, people: Records, schema: Schema, unlinkable: NDArray[np.intp]) -> Contents:
-        values = np.zeros(len(people), DIGEST)
-        named = {f"written {name}": column for name, column in people.written.items()}
-        for age, columns in (("current", people.parts), ("former", people.former)):
+        key, values = derive_key(own_key, "digest of a value"), np.zeros(len(records), DIGEST)
+        named = {f"written {name}": column for name, column in records.written.items()}
+        for age, columns in (("current", records.parts), ("former", records.former)):
             named |= {f"{age} {part}": columns[part] for part in columns.keys() & schema.parts}
         for name, column in named.items():
-            keyed = blake2b(f"{name}\0".encode(), key=self._key, digest_size=8)
+            keyed = blake2b(f"{name}\0".encode(), key=key, digest_size=8)
             hashes = hash_each(keyed, column.values).view(DIGEST)[:, 0]
             hashes[0] = 0  # a column of gaps is the same as no column
             values += hashes[column.codes]
-        # Unmixed, the difference between two digests of a record would be the same for all who made the same change.
-        for first in range(0, len(values), _STEP):
-            piece = values[first : first + _STEP]
-            piece[:] = next(self._mix(np.repeat(piece, 2)))[::2] & ~_UNLINKABLE
-        values[unlinkable] |= _UNLINKABLE
-        return Contents(roll.pseudonyms, self._masked(values[roll.order], roll.pseudonyms), roll.repeats)
+        self._of_record = self._mixed(values)
 
-    def values(self, contents: Contents) -> NDArray[np.uint64]:
+    def hashes(self, rows: NDArray[np.integer], count: int) -> NDArray[np.uint64]:
+        """Takes each record's row, or -1."""
+        sums = np.zeros(count + 1, DIGEST)
+        np.add.at(sums, rows, self._of_record)
+        return self._mixed(sums[:-1]) & ~_UNLINKABLE
+
+    def contents(self, roll: Roll, unlinkable: NDArray[np.intp]) -> Contents:
+        hashes = self.hashes(roll.rows, len(roll.order))
+        hashes[_inverse(roll.order)[unlinkable]] |= _UNLINKABLE
+        return Contents(roll.pseudonyms, self._masked(hashes, roll.pseudonyms), roll.repeats)
+
+    def unmasked(self, contents: Contents) -> NDArray[np.uint64]:
         return self._masked(contents.digests.copy(), contents.pseudonyms)
 
-    def _masked(self, values: NDArray[np.uint64], names: Names) -> NDArray[np.uint64]:
-        for first in range(0, len(values), _STEP):
-            values[first : first + _STEP] ^= next(self._mask(names[first : first + _STEP].view(DIGEST)))[::2]
-        return values
+    def _mixed(self, sums: NDArray[np.uint64]) -> NDArray[np.uint64]:
+        """Unmixed, the difference between two digests would be the same for all who made the same change."""
+        for first in range(0, len(sums), _STEP):
+            sums[first : first + _STEP] = next(self._mix(np.repeat(sums[first : first + _STEP], 2)))[::2]
+        return sums
+
+    def _masked(self, hashes: NDArray[np.uint64], names: Names) -> NDArray[np.uint64]:
+        for first in range(0, len(hashes), _STEP):
+            hashes[first : first + _STEP] ^= next(self._mask(names[first : first + _STEP].view(DIGEST)))[::2]
+        return hashes
+
+
+class Past:
+    """What the site holds, as seen from today's records."""
+
+    def __init__(self, held: Contents, names: Names, digests: Digests) -> None:
+        self.held, self.hashes = held, digests.unmasked(held)
+        self.rows = rows_of(names, held.pseudonyms, held.repeats).astype(np.intp)  # by record, or -1
+        self.known = self.rows >= 0
+        # By row: how many records it had, and whether they are all here as they were.
+        self.sizes = 1 + np.bincount(held.repeats["row"].astype(np.intp), minlength=len(self.hashes))
+        self.intact = digests.hashes(self.rows, len(self.hashes)) == self.hashes & ~_UNLINKABLE
+
+    @property
+    def changes(self) -> Changes:
+        present = np.bincount(self.rows[self.known], minlength=len(self.sizes))
+        corrected = ~self.intact & (present == self.sizes)
+        return Changes(int((~self.known).sum()), int(corrected.sum()), int((self.sizes - present).sum()))
+
+    def settled(self, records: Records, found: Persons) -> Persons:
+        """Keeps each earlier person that nothing new touches.
+
+        The weights for finding repeats shift a little with every extract, and would regroup those on the threshold.
+        """
+        news = ~(self.known & self.intact[self.rows])
+        near_news = np.isin(found.of_record, found.of_record[news])
+        touched = near_news | np.isin(self.rows, self.rows[near_news])
+        groups = np.where(touched, found.of_record, len(records) + self.rows)
+        return regrouped(records, found, np.unique(groups, return_inverse=True)[1].astype(np.int32))
 
 
 class Delta:
     """The difference between what the site holds and what it should. A person is sent whole, with all its repeats."""
 
-    def __init__(self, held: Contents, wanted: Contents, digests: Digests) -> None:
-        rows = len(wanted.pseudonyms)
-        # By record: the row that it has, and the one that it had.
-        names = np.concatenate([wanted.pseudonyms, wanted.repeats["pseudonym"]])
-        now, before = _row_by_record(wanted), rows_of(names, held.pseudonyms, held.repeats)
-        own, known = find(wanted.pseudonyms, held.pseudonyms), before >= 0
-        new_values, old_values = digests.values(wanted), digests.values(held)
-        as_it_was = np.zeros(rows, np.bool_)
-        as_it_was[now[known & (new_values[now] ^ old_values[before] <= _UNLINKABLE)]] = True
-
-        sizes = np.bincount(now)
-        same_records = (np.bincount(now, before == own[now]) == sizes) & (
-            np.bincount(_row_by_record(held))[own] == sizes
-        )
+    def __init__(self, past: Past, roll: Roll, wanted: Contents, digests: Digests) -> None:
+        held, own, hashes = past.held, find(wanted.pseudonyms, past.held.pseudonyms), digests.unmasked(wanted)
+        sizes, kept = np.bincount(roll.rows), np.bincount(roll.rows, past.rows == own[roll.rows])
         # Entries are kept. But someone who got none, say for being in the file twice, gets them once that is mended.
-        mended = old_values[own] & ~new_values & _UNLINKABLE > 0
-        stays = (own >= 0) & as_it_was & same_records & ~mended
+        mended = past.hashes[own] & ~hashes & _UNLINKABLE > 0
+        stays = (own >= 0) & past.intact[own] & (kept == sizes) & (past.sizes[own] == sizes) & ~mended
 
-        self.rows = np.flatnonzero(~stays)
-        self.dropped = np.delete(held.pseudonyms, own[own >= 0])
-        self.held_after = Contents(
-            wanted.pseudonyms, np.where(stays, held.digests[own], wanted.digests), wanted.repeats
-        )
+        self.rows, self.dropped = np.flatnonzero(~stays), np.delete(held.pseudonyms, own[own >= 0])
+        self.held_after = replace(wanted, digests=np.where(stays, held.digests[own], wanted.digests))
         repeats = wanted.repeats[~stays[wanted.repeats["row"]]]
         repeats["row"] = np.searchsorted(self.rows, repeats["row"])
         self.sent = Contents(wanted.pseudonyms[self.rows], wanted.digests[self.rows], repeats)
 
-        self._records, self._persons = len(held.pseudonyms) + len(held.repeats), len(held.pseudonyms)
-        corrected = np.count_nonzero((np.bincount(now, known) > 0) & ~as_it_was)
-        self.changes = Changes(int((~known).sum()), int(corrected), self._records - int(known.sum()))
-        left = np.delete(old_values, own[stays]) | _UNLINKABLE
-        self._moved = int(np.isin(new_values[~as_it_was] | _UNLINKABLE, left).sum())
+        self.changes, self._records, self._persons = past.changes, int(past.sizes.sum()), len(past.sizes)
+        self._moved = int(np.isin(hashes[~stays] | _UNLINKABLE, past.hashes[~past.intact] | _UNLINKABLE).sum())
 
     def __len__(self) -> int:
         return len(self.rows) + len(self.dropped)
@@ -156,7 +175,7 @@ class Delta:
         return ""
 
 
-def _row_by_record(contents: Contents) -> NDArray[np.intp]:
-    return np.concatenate(
-        [np.arange(len(contents.pseudonyms)), contents.repeats["row"]], dtype=np.intp, casting="unsafe"
-    )
+def _inverse(order: NDArray[np.intp]) -> NDArray[np.intp]:
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _CHUNK = 1 << 14  # entries salted at a time, so that the work stays in the processor's cache
 _FILLER = POOL  # in place of a rule's number
+_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 def unlinkable(records: Records, schema: "SaltedSchema") -> NDArray[np.intp]:
@@ -93,7 +94,7 @@ class Encoding:
 
         # A filler is an entry with a value of the custodian's own, in which every field is missing.
         fillers = np.flatnonzero(rules == _FILLER)
-        seeds = self._pseudonyms.view("<u8")[records[fillers // shape[1]]]
+        seeds = self._filler_seeds(records)[fillers // shape[1]]
         seeds[:, 0] += (fillers % shape[1]).astype("<u8")
         stream = self._fillers.words(seeds)
         values[fillers] = np.stack([next(stream), next(stream)], axis=1)
@@ -110,6 +111,13 @@ class Encoding:
         chunk["tags"] = tags.take(order).reshape(shape)
         chunk["clks"] = clks.reshape(*shape, -1)
         return chunk
+
+    def _filler_seeds(self, records: NDArray[np.intp]) -> Words:
+        """They change with a record's values. Fillers that outlived a correction would show which entries are real."""
+        seeds = self._pseudonyms.view("<u8")[records]
+        for codes, words in self._filters:
+            seeds[:, 1] = seeds[:, 1] * _ODD + words.take(codes.take(records))
+        return seeds
 
     def _entries(self, records: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
         """The rows that these records' entries are made from, and each entry's position in that list and its rule."""

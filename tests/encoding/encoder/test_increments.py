@@ -16,6 +16,7 @@ from encoding.encoder.increments import ConsentError, UnchangedError
 from encoding.encoder.manifest import read_manifest
 from encoding.encoder.pseudonyms import pseudonyms
 from encoding.encoder.records import Persons
+from encoding.encoder.repeats.grouping import regrouped
 from encoding.encoder.upload_file import Changes, open_upload, write_upload
 from linkage.rehearsal.unit import Unit
 from tests.encoding.encoder.ceremony import Relay, invented, small_schema
@@ -118,6 +119,22 @@ def test_someone_who_was_in_the_file_twice_gets_entries_once_that_is_mended(cust
     site = Site(tmp_path, custodians[0])
     site.send(extract(FIRST | {"again": 5}))
     assert len(site.send(extract(FIRST)).rows) == 1
+
+
+def test_a_person_that_nothing_new_touches_is_not_regrouped_and_one_with_a_corrected_record_is(custodians, tmp_path):
+    site, visits = Site(tmp_path, custodians[0]), FIRST | {"x": 5, "y": 6}
+    site.send(extract(visits, repeats=True))
+    now = extract(visits | {"y": 700}, repeats=True)
+    lumped = np.unique(np.where(now.persons.of_record == 9, 8, now.persons.of_record), return_inverse=True)[1]
+    sent = site.send(replace(now, persons=regrouped(now, now.persons, lumped.astype(np.int32))))
+    assert sent.header.increment.changes == Changes(new=0, corrected=1, withdrawn=0)
+    assert (len(sent.rows), sent.header.held_persons) == (2, 101)
+
+
+def test_a_corrected_record_gets_new_fillers(site):
+    before, sent = site.holding, site.send(extract(FIRST | {"R9": 711}))
+    old = before.read(np.searchsorted(before.pseudonyms, sent.pseudonyms))
+    assert not np.isin(sent.rows["tags"], old["tags"]).any()
 
 
 def test_digests_do_not_show_equal_values(custodians, tmp_path):
