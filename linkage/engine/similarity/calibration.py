@@ -162,10 +162,9 @@ def _tapered(probabilities: Floats, bands: NDArray[np.intp]) -> Floats:
 def _unseen(probabilities: Floats, bands: NDArray[np.intp]) -> float:
     """The matches that score too low to be candidates, if matches go on thinning out as they did while in sight."""
     pairs, matches = _by_band(probabilities, bands)
-    in_sight = np.flatnonzero(matches > pairs / 2)
-    if not len(in_sight):
-        return 0
-    edge = in_sight[0]
+    # A match that outscores nine in ten of the strangers who were kept is all but sure to be kept itself.
+    strangers = np.cumsum(pairs - matches)
+    edge = min(int(np.searchsorted(strangers, 0.9 * strangers[-1])), len(_BAND_EDGES))
     lower, upper = matches[edge : edge + 2].sum(), matches[edge + 2 : edge + 4].sum()
     taper = min(np.sqrt(lower / (upper + 1)), _TAPER)
     return float(max(matches[edge] * taper / (1 - taper) - matches[:edge].sum(), 0))

@@ -14,11 +14,12 @@ from .filters import LANE_WORDS, Floats, Ints, Words
 
 THREADS: int = numba.config.NUMBA_NUM_THREADS
 TILE = 128  # filters; at 1,024 bits a tile is 16 kB, and stays in the first cache
+BATCH = 2048  # queries; enough to repay filling a tile, and few enough for the second cache
 FULL = -1
 _STRIDE = 32  # tiles are filled to a multiple of the vector loop's step
-_WORTH_A_TILE = 4  # queries; fewer are compared in place
-_SHIFT = 20  # the screening test is in fixed point
-_NEVER = (1 << 31) - 1  # the popcount of a tile's empty places
+_SHIFT = 20
+_LOW = (1 << 32) - 1  # tells the compiler that a narrow multiplication will do
+_TAKEN = -1
 
 
 @intrinsic
@@ -69,47 +70,54 @@ def scan(
     (rows, lows, highs, order), (threshold, jaccard, k), (keys, scores) = ranges, wanted, out
     words, found, end = queries.shape[1], 0, 0
     counts, commons = np.empty(TILE, np.int64), np.empty(TILE, np.int64)
+    # A batch of queries is copied too. Scattered through a large file, each would be on a memory page of its own.
+    batch, batch_counts, bars = np.empty((BATCH, words), np.uint64), np.empty(BATCH, np.int64), np.empty(BATCH)
     while end < len(rows):
         begin, low, high = end, lows[end], highs[end]
-        while end < len(rows) and lows[end] == low and highs[end] == high:
+        while end < min(len(rows), begin + BATCH) and lows[end] == low and highs[end] == high:
             end += 1
-        tiled = end - begin >= _WORTH_A_TILE
+        for at in range(end - begin if high > low else 0):
+            row = rows[begin + at]
+            for word in range(words):
+                batch[at, word] = queries[row, word]
+            batch_counts[at], bars[at] = query_counts[row], scores[row * k + k - 1] if k else threshold
         for start in range(low, high, TILE):
             size = min(TILE, high - start)
-            width = -(-size // _STRIDE) * _STRIDE if tiled else size
-            for place in range(width):
-                counts[place] = stored_counts[order[start + place]] if place < size else _NEVER
-            if tiled:
-                for place in range(size):
-                    other = order[start + place]
-                    for word in range(words):
-                        tile[word * TILE + place] = stored[other, word]
-            for at in range(begin, end):
-                row = rows[at]
-                if tiled:
-                    _count_tile(queries, row, tile, width, commons)
-                else:
-                    for place in range(size):
-                        other, common = order[start + place], 0
-                        for word in range(words):
-                            common += _popcount(queries[row, word] & stored[other, word])
-                        commons[place] = common
-                # Dice >= t is common >= t / 2 * (a + b). Rounded down, that screens a whole tile with no division.
-                bar = scores[row * k + k - 1] if k else threshold
-                slope = max(int((bar / (1 + bar) if jaccard else bar / 2) * (1 << _SHIFT)) - 1, 0) & _NEVER
-                least, best = slope * query_counts[row], -1 << 62
-                for place in range(width):
-                    best = max(best, (commons[place] << _SHIFT) - slope * (counts[place] & _NEVER))
-                if best < least:
-                    continue
-                for place in range(size):
-                    if (commons[place] << _SHIFT) - slope * counts[place] >= least:
-                        score = _score(commons[place], query_counts[row] + counts[place], jaccard)
-                        if score >= bar:
-                            found = _keep(row, order[start + place], score, k, keys, scores, found)
+            width = -(-size // _STRIDE) * _STRIDE
+            for place in range(size):
+                other = order[start + place]
+                counts[place] = stored_counts[other]
+                for word in range(words):
+                    tile[word * TILE + place] = stored[other, word]
+            for at in range(end - begin):
+                _count_tile(batch, at, tile, width, commons)
+                while True:
+                    place = _most_promising(commons, counts, size, width, batch_counts[at], bars[at], jaccard)
+                    if place < 0:
+                        break
+                    score = _score(commons[place], batch_counts[at] + counts[place], jaccard)
+                    commons[place] = _TAKEN
+                    if score >= bars[at]:
+                        row = rows[begin + at]
+                        found = _keep(row, order[start + place], score, k, keys, scores, found)
+                        bars[at] = scores[row * k + k - 1] if k else threshold
                 if found > len(keys):
                     return FULL
     return found
+
+
+@numba.njit(inline="always")
+def _most_promising(commons: Ints, counts: Ints, size: int, width: int, count: int, bar: float, jaccard: bool) -> int:
+    """The place in a tile that is furthest above the bar, or -1 if none can reach it.
+
+    Dice >= t is common >= t / 2 * (a + b). In fixed point, and rounded down, that needs no division.
+    """
+    slope = max(int((bar / (1 + bar) if jaccard else bar / 2) * (1 << _SHIFT)) - 1, 0) & _LOW
+    best = -1
+    for place in range(width):
+        lead = (commons[place] << _SHIFT) - slope * (counts[place] & _LOW)
+        best = max(best, lead * TILE + place if place < size else -1)
+    return best % TILE if best >= slope * count * TILE else -1
 
 
 @numba.njit(inline="always")

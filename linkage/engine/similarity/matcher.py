@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 Rows = NDArray[np.void]
 
 SHARD_ROWS = 1 << 20
-_DECOY_ROWS = 30_000  # of each file
+_DECOY_ROWS = (10_000, 30_000)  # of each file; the fewer where more would take over so many comparisons
+_DECOY_COMPARISONS = 5 * 10**9
 
 
 class FilterMatcher:
@@ -50,14 +51,14 @@ class FilterMatcher:
         (filters, held), neighbours = self._open(files), self._neighbours(files)
         distances, scores = [], []
         for rows, file, places in zip(files, filters, held, strict=True):
-            some = spaced(len(file), _DECOY_ROWS)
+            some = spaced(len(file), _decoy_rows(len(rows)))
             found = neighbours.within(file, some)
             distances.append(self._distances(rows["clk"], places[some[found.left]], rows["clk"], places[found.right]))
             scores.append(found.scores.astype(np.float32))
         return Evidence(np.ones(sum(map(len, scores)), np.uint8), np.vstack(distances), scores=np.concatenate(scores))
 
     def classify(self, candidates: Candidates, decoys: Evidence, sizes: Sequence[int], decided: Decided) -> Classified:
-        examined = sum(min(size, _DECOY_ROWS) * max(size - 1, 0) for size in sizes)
+        examined = sum(_decoy_rows(size) * max(size - 1, 0) for size in sizes)
         return calibration.classify(candidates, decoys, examined, sizes, decided)
 
     def reclassify(
@@ -100,6 +101,10 @@ class FilterMatcher:
 def _pairings(files: Sequence[Rows]) -> list[tuple[int, int]]:
     """Every two files, the smaller first. More of its records have a partner, so it is the one that asks."""
     return [(a, b) if len(files[a]) <= len(files[b]) else (b, a) for a, b in combinations(range(len(files)), 2)]
+
+
+def _decoy_rows(size: int) -> int:
+    return min(size, int(np.clip(_DECOY_COMPARISONS // max(size, 1), *_DECOY_ROWS)))
 
 
 def _candidates(keys: Ints, distances: NDArray[np.int8], scores: Floats) -> Candidates:

@@ -44,7 +44,8 @@ class Neighbours:
 
     def _best(self, left: Filters, right: Filters, itself: Ints | None) -> Pairs:
         stored = self._readings(right)
-        found = Pairs.join(search(left, stored, _floor(stored), k=_FETCHED, blocking=self._blocking))
+        floor, aim = _levels(stored)
+        found = Pairs.join(search(left, stored, floor, k=_FETCHED, blocking=self._blocking, aim=aim))
         rows, others, scores = found.left, found.right % max(len(right), 1), found.scores
         if itself is not None:
             rows, others, scores = (each[itself[rows] != others] for each in (rows, others, scores))
@@ -77,10 +78,14 @@ class Neighbours:
         return Filters.of(np.concatenate([words, ~words]), keys)
 
 
-def _floor(file: Filters) -> float:
-    """A Dice score at which nearly every record already has several strangers, so that no link could be told."""
+def _levels(file: Filters) -> tuple[float, float]:
+    """Two Dice scores: one at which nearly every record has several strangers, and one that a fifth still have one at.
+
+    Under the first, a pair tells nothing. Under the second it is seldom linked, so a blocking need not promise it.
+    """
     if len(file) <= _FLOOR_SAMPLE:
-        return 0
+        return 0, 0
     k = KEPT + 2
     scores = Pairs.join(search(file.take(spaced(len(file), _FLOOR_SAMPLE)), file, 0, k=k)).scores
-    return float(np.quantile(scores.reshape(-1, k).min(axis=1), 0.05))
+    last, *_, nearest, _itself = np.sort(scores.reshape(-1, k)).T
+    return float(np.quantile(last, 0.05)), float(np.quantile(nearest, 0.8))

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import LinkageError
 from . import kernels
-from .blockings import Blocking, Pass, exact
+from .blockings import Blocking, Goal, Pass, exact
 from .filters import Filters, Floats, Ints, aligned
 
 MEASURES = ("dice", "jaccard")
@@ -63,12 +63,14 @@ def search(
     k: int | None = None,
     measure: str = "dice",
     blocking: Blocking = exact,
+    aim: float = 0,
     limit: int = MOST_PAIRS,
     progress: Progress = lambda share, comparisons: None,
 ) -> Iterator[Pairs]:
     """The pairs that score at least the threshold, each once, in pieces and in no promised order.
 
     With `k`, each left row keeps its k best, and of equals the lower right row. Two empty filters score 0.
+    A blocking that loses pairs is tuned for the threshold, or for `aim` if that is higher.
     """
     if left.words.shape[1] != right.words.shape[1]:
         raise LinkageError("The filters differ in length, so they cannot be compared.")
@@ -79,7 +81,8 @@ def search(
         raise TooManyPairsError(limit)
     if len(left) and len(right):
         scanner = _Scanner(left, right, float(threshold), measure == "jaccard", k)
-        passes = blocking(left, right, 2 * threshold / (1 + threshold) if measure == "jaccard" else threshold)
+        dice = [2 * score / (1 + score) if measure == "jaccard" else score for score in (threshold, aim)]
+        passes = blocking(left, right, Goal(dice[0], max(dice)))
         yield from _each_once(scanner.run(passes, progress), limit)
     else:
         progress(1, 0)

@@ -9,19 +9,19 @@ from .keys import uploaded_keys
 from .lsh import hamming_lsh, tables_of, tune
 from .multibit import multibit_trees
 from .neighbourhood import sorted_neighbourhood
-from .passes import Blocking, Pass
+from .passes import Blocking, Goal, Pass
 
-__all__ = ["BLOCKINGS", "Blocking", "Pass", "by_size", "exact"]
+__all__ = ["BLOCKINGS", "Blocking", "Goal", "Pass", "by_size", "exact"]
 
 ALWAYS_EXACT = 2 * 10**10  # comparisons; a few seconds' work is not worth a lost pair
 
 
-def by_size(left: Filters, right: Filters, threshold: float) -> Iterator[Pass]:
+def by_size(left: Filters, right: Filters, goal: Goal) -> Iterator[Pass]:
     """The exact search, unless the files are large and LSH would take under half as long."""
     comparisons = len(left) * len(right)
-    if comparisons > ALWAYS_EXACT and (tuning := tune(left, right, threshold)).cost < comparisons / 2:
+    if comparisons > ALWAYS_EXACT and (tuning := tune(left, right, goal)).cost < comparisons / 2:
         return tables_of(left, right, tuning)
-    return exact(left, right, threshold)
+    return exact(left, right, goal)
 
 
 BLOCKINGS: dict[str, Blocking] = {

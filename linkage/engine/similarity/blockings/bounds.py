@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..filters import Filters, Ints
-from .passes import Pass
+from ..kernels import BATCH
+from .passes import Goal, Pass
 
 SLACK = 1e-9  # so that rounding never excludes a score equal to the threshold
-_GROUP = (512, 2048)  # left rows that share a range: enough to repay filling a tile, few enough for the second cache
+_LEAST_GROUP = 512  # left rows that share a range; more repay a tile better, and fewer have tighter bounds
 
 
 def popcount_bounds(counts: Ints, threshold: float) -> tuple[Ints, Ints]:
@@ -18,10 +19,10 @@ def popcount_bounds(counts: Ints, threshold: float) -> tuple[Ints, Ints]:
     return np.ceil(counts * ratio - SLACK).astype(np.int64), most.clip(max=1 << 32).astype(np.int64)
 
 
-def exact(left: Filters, right: Filters, threshold: float) -> Iterator[Pass]:
+def exact(left: Filters, right: Filters, goal: Goal) -> Iterator[Pass]:
     rows, order = np.argsort(left.counts, kind="stable"), np.argsort(right.counts, kind="stable")
-    least, most = popcount_bounds(left.counts[rows], threshold)
-    group = int(np.clip(len(left) // 16, *_GROUP))
+    least, most = popcount_bounds(left.counts[rows], goal.threshold)
+    group = int(np.clip(len(left) // 16, _LEAST_GROUP, BATCH))
     first = np.arange(len(left)) // group * group
     lows = np.searchsorted(right.counts[order], least[first])
     highs = np.searchsorted(right.counts[order], most[np.minimum(first + group, len(left)) - 1], "right")

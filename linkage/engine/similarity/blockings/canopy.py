@@ -6,7 +6,7 @@ import numpy as np
 
 from ..filters import Filters, Floats, Ints, Keys, popcounts
 from .keys import sharing_a_key
-from .passes import Pass
+from .passes import Goal, Pass
 
 LOOSE, TIGHT = 0.9, 0.99  # quantiles of the scores of random pairs, since each hardening has a scale of its own
 SEED = 0
@@ -23,7 +23,7 @@ def canopies(size: int, similarity: Callable[[int, Ints], Floats], loose: float,
         pool = pool[scores < tight]
 
 
-def canopy(left: Filters, right: Filters, threshold: float) -> Iterator[Pass]:
+def canopy(left: Filters, right: Filters, goal: Goal) -> Iterator[Pass]:
     words, counts = np.concatenate([left.words, right.words]), np.concatenate([left.counts, right.counts])
 
     def dice(some: Ints | int, others: Ints) -> Floats:

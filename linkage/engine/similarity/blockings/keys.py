@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from ..filters import Filters, Keys
-from .passes import Pass
+from .passes import Goal, Pass
 
 
-def uploaded_keys(left: Filters, right: Filters, threshold: float) -> Iterator[Pass]:
+def uploaded_keys(left: Filters, right: Filters, goal: Goal) -> Iterator[Pass]:
     return sharing_a_key(left.keys, right.keys)
 
 

@@ -8,14 +8,14 @@ import numpy as np
 
 from ..filters import Filters, Ints, popcounts
 from ..kernels import sampled_bits
-from .passes import Pass
+from .passes import Goal, Pass
 
 RECALL = 0.99
 SEED = 0
 _KEY_BITS = range(2, 25)
-_ROW_COST = 200  # keying, sorting and fetching a row for one table takes as long as this many comparisons
+_ROW_COST = 300  # keying, sorting and fetching a row for one table takes as long as this many comparisons
 _SAMPLE = 1 << 15
-_FULLEST = 0.9  # pairs of fuller filters than this quantile fall a little short of the recall at the threshold itself
+_FULLEST = 0.9  # pairs of fuller filters than this quantile fall a little short of the recall at the aim itself
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,12 @@ def tables_needed(distance: float, length: int, key_bits: int, recall: float) ->
     return 1 if chance >= recall else ceil(log(1 - recall) / log1p(-chance))
 
 
-def tune(left: Filters, right: Filters, threshold: float, recall: float = RECALL) -> Tuning:
+def tune(left: Filters, right: Filters, goal: Goal, recall: float = RECALL) -> Tuning:
     """The cheapest length of key. Longer keys make smaller blocks, and need more tables."""
     ever = np.bitwise_or.reduce(left.words) | np.bitwise_or.reduce(right.words)
     always = np.bitwise_and.reduce(left.words) & np.bitwise_and.reduce(right.words)
     positions = np.flatnonzero(np.unpackbits((ever & ~always).view(np.uint8), bitorder="little"))
-    distance = (1 - threshold) * sum(float(np.quantile(side.counts, _FULLEST)) for side in (left, right))
+    distance = (1 - goal.aim) * sum(float(np.quantile(side.counts, _FULLEST)) for side in (left, right))
     tunings = [Tuning(positions, 0, 1, len(left) * len(right))]  # one block of everything
     if distance < len(positions):
         random = np.random.default_rng(SEED)
@@ -51,9 +51,9 @@ def tune(left: Filters, right: Filters, threshold: float, recall: float = RECALL
     return min(tunings, key=lambda tuning: tuning.cost)
 
 
-def hamming_lsh(left: Filters, right: Filters, threshold: float, recall: float = RECALL) -> Iterator[Pass]:
-    """Finds about that share of the pairs at the threshold, and more of those above it."""
-    return tables_of(left, right, tune(left, right, threshold, recall))
+def hamming_lsh(left: Filters, right: Filters, goal: Goal, recall: float = RECALL) -> Iterator[Pass]:
+    """Finds about that share of the pairs that score the aim, and more of those above it."""
+    return tables_of(left, right, tune(left, right, goal, recall))
 
 
 def tables_of(left: Filters, right: Filters, tuning: Tuning) -> Iterator[Pass]:

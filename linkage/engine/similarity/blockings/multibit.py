@@ -6,7 +6,7 @@ import numpy as np
 
 from ..filters import Filters, Ints, Words, popcounts, spaced
 from .bounds import SLACK
-from .passes import Pass
+from .passes import Goal, Pass
 
 LEAF = 128  # one tile; comparing it costs less than testing two more nodes
 _SAMPLE = 256
@@ -18,13 +18,13 @@ def most_common(queries: Words, members: Words) -> Ints:
     return np.minimum(popcounts(queries & ~zeros), popcounts(members[0]) - popcounts(~queries & ones))
 
 
-def multibit_trees(left: Filters, right: Filters, threshold: float, leaf: int = LEAF) -> Iterator[Pass]:
+def multibit_trees(left: Filters, right: Filters, goal: Goal, leaf: int = LEAF) -> Iterator[Pass]:
     """One tree a popcount. All the queries go down it together, so it is split only as far as some query reaches."""
     order, everyone = np.argsort(right.counts, kind="stable"), np.arange(len(left))
     nodes = [(members, everyone) for members in np.split(order, np.flatnonzero(np.diff(right.counts[order])) + 1)]
     while nodes:
         members, rows = nodes.pop()
-        needed = threshold * (left.counts[rows] + right.counts[members[0]]) - SLACK
+        needed = goal.threshold * (left.counts[rows] + right.counts[members[0]]) - SLACK
         rows = rows[2 * most_common(left.words[rows], right.words[members]) >= needed]
         if len(rows) and len(members) > leaf:
             shares = right.bits(members[spaced(len(members), _SAMPLE)]).mean(axis=0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..filters import Filters, spaced
 from ..kernels import sampled_bits
-from .passes import Pass
+from .passes import Goal, Pass
 
 WINDOW = 64
 SORTS = 100
@@ -16,7 +16,7 @@ _SAMPLE = 4096
 
 
 def sorted_neighbourhood(
-    left: Filters, right: Filters, threshold: float, window: int = WINDOW, sorts: int = SORTS
+    left: Filters, right: Filters, goal: Goal, window: int = WINDOW, sorts: int = SORTS
 ) -> Iterator[Pass]:
     """Pairs the records fewer than `window` places apart. Each sort is by other bits, since any one may be in error."""
     random = np.random.default_rng(SEED)

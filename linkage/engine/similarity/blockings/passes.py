@@ -7,6 +7,12 @@ from ..filters import Filters, Ints
 
 
 @dataclass(frozen=True)
+class Goal:
+    threshold: float  # the lowest Dice score that is wanted
+    aim: float  # the lowest that matters much, for which a blocking that loses pairs is tuned
+
+
+@dataclass(frozen=True)
 class Pass:
     """Compare the left row `rows[i]` with the right rows `order[lows[i]:highs[i]]`.
 
@@ -21,5 +27,5 @@ class Pass:
     may_recur: bool  # whether another pass may hold one of these pairs
 
 
-Blocking = Callable[[Filters, Filters, float], Iterator[Pass]]
-"""Takes the left filters, the right ones, and the lowest Dice score that is wanted."""
+Blocking = Callable[[Filters, Filters, Goal], Iterator[Pass]]
+"""Takes the left filters and the right ones."""

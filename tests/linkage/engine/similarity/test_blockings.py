@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from linkage.engine.similarity import blockings, kernels
-from linkage.engine.similarity.blockings import BLOCKINGS, by_size
+from linkage.engine.similarity.blockings import BLOCKINGS, Goal, by_size
 from linkage.engine.similarity.blockings.bounds import popcount_bounds
 from linkage.engine.similarity.blockings.canopy import canopies
 from linkage.engine.similarity.blockings.keys import uploaded_keys
@@ -77,7 +77,7 @@ def test_lsh_reaches_its_target_recall_with_few_comparisons(recall, at_most):
 
 def test_the_engine_blocks_only_large_files_and_only_where_it_pays(monkeypatch):
     def is_exact(files, threshold):
-        return not next(by_size(*files, threshold)).may_recur
+        return not next(by_size(*files, Goal(threshold, threshold))).may_recur
 
     files = noisy_copies(20_000, 0.1)
     assert is_exact(files, 0.95)
