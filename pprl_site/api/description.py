@@ -10,6 +10,7 @@ SUBJECTS = {
     "encoding.api.agreement": "Key agreement",
     "encoding.api.uploads": "Uploads",
     "linkage.api": "Runs and results",
+    "linkage.report.api": "Runs and results",
     "linkage.review.api": "Review",
     "linkage.disclosure.api": "Disclosure",
     "projects.api.trail": "Audit trail",
