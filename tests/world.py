@@ -105,10 +105,10 @@ class Party:
 
 
 class World:
-    def __init__(self, files, domain="example.org", *, skip_profiles=True):
+    def __init__(self, files, domain="example.org", *, skip_profiles=True, fields=FIELDS, population=1000):
         self.files, self.domain, self.parties = files, domain, []
         owner = make_user(f"corin@{domain}", may_create_projects=True)
-        self.project = schemas.create_project("Falls study", "Falls after discharge.", FIELDS, 1000, by=owner)
+        self.project = schemas.create_project("Falls study", "Falls after discharge.", fields, population, by=owner)
         self.coordinator = self.project.memberships.get()
         self.north, self.south = self.add("North"), self.add("South")
         self.set_up().sign_off()
