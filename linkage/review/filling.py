@@ -57,7 +57,7 @@ def _rows(records: Sequence[Record], outcome: Outcome) -> dict[Record, int]:
     names = defaultdict(list)
     for custodian, pseudonym in records:
         names[custodian].append(pseudonym)
-    rows = {}
+    rows: dict[Record, int] = {}
     for custodian, own in names.items():
         found = outcome.rows_of(str(custodian), own)
         rows |= {(custodian, pseudonym): row for pseudonym, row in zip(own, found.tolist(), strict=True)}

@@ -1,6 +1,7 @@
 """How a review stands, for its coordinators."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -51,7 +52,7 @@ class Progress:
     def counts(self) -> Counter[str]:
         """By state. Pairs that are only there to be shown as rivals do not count."""
         states = self.pairs.filter(rank__gte=0).values_list("state").annotate(pairs=Count("*"))
-        return Counter(dict(states)) | Counter({Pair.State.DECIDED.value: self.pairs.decided().count()})
+        return Counter({**dict(states), Pair.State.DECIDED: self.pairs.decided().count()})
 
     @property
     def unfinished(self) -> int:
@@ -85,7 +86,7 @@ class Progress:
         return bool(chosen_at and self.last_run and chosen_at > self.last_run.created_at)
 
     @cached_property
-    def reviewers(self) -> list[dict[str, Any]]:
+    def reviewers(self) -> list[Mapping[str, Any]]:
         kinds = {"same": [Verdict.SAME], "different": [Verdict.DIFFERENT], "skipped": [Verdict.SKIP]}
         counts = {
             name: Count("pk", filter=Q(verdict__in=verdicts))

@@ -3,14 +3,13 @@
 import subprocess
 import sys
 from contextlib import nullcontext
+from dataclasses import asdict, replace
 
 import pytest
 
-from encoding.actions import epochs
+from encoding.actions import epochs, schemas
 from encoding.encoder.extract import read_ids
 from encoding.encoder.pseudonyms import pseudonyms
-from linkage import tasks
-from linkage.actions import runs
 from linkage.report import audited
 from linkage.review import actions, filling, work
 from linkage.review.models import Answer, Pair
@@ -27,14 +26,6 @@ from tests.world import signed_in, with_token
 def people_files(tmp_path_factory):
     """Careless enough to leave doubts."""
     return write_set(tmp_path_factory.mktemp("people"), rows=[300, 300], overlap=0.7, noise=3)
-
-
-def run_again(world):
-    run = runs.start_run(by=world.coordinator)
-    tasks.work()
-    run.refresh_from_db()
-    assert run.state == "finished", run.failure
-    return run
 
 
 def linked(run, *pairs):
@@ -71,7 +62,7 @@ def test_decisions_bind_later_runs_and_epochs_and_the_queue_keeps_what_is_in_han
     assert Progress(world.project).unapplied == 3
     assert "Start a run to apply the decisions" in signed_in(world.coordinator).get(world.url("review:progress")).text
 
-    assert linked(run_again(world), *pairs) == wanted
+    assert linked(world.run(), *pairs) == wanted
     assert (Progress(world.project).unapplied, actions.held_pair(ada)) == (0, held)
     assert actions.answer_pair(held.pk, "skip", by=ada) not in [*pairs, held]
 
@@ -91,13 +82,13 @@ def test_a_decision_goes_with_a_withdrawn_record_and_is_questioned_after_a_corre
     world.north.file = path
     world.north.upload()
 
-    assert linked(run_again(world), corrected, untouched) == [True, True]
+    assert linked(world.run(), corrected, untouched) == [True, True]
     assert set(Pair.objects.filter(answers__isnull=False)) == set(pairs[1:])
     assert (Answer.objects.count(), states(corrected, untouched)) == (2, "changed+ decided+")
     browser = signed_in(world.coordinator)
     assert "has turned against a decision" in browser.get(world.url("review:settle")).text
     browser.post(world.url("review:settle"), {"pair": corrected.pk, "ruling": "different"})
-    assert (states(corrected), linked(run_again(world), corrected)) == ("decided-", [False])
+    assert (states(corrected), linked(world.run(), corrected)) == ("decided-", [False])
 
 
 def test_an_audit_sample_is_mixed_into_the_queue_and_measures_its_own_run(world, ada):
@@ -116,7 +107,7 @@ def test_an_audit_sample_is_mixed_into_the_queue_and_measures_its_own_run(world,
     )
     verdicts[mistaken] = False
 
-    later = run_again(world)
+    later = world.run()
     while pair := actions.take_pair(by=ada):
         actions.answer_pair(pair.pk, {True: "same", False: "different"}.get(verdicts.get(pair), "skip"), by=ada)
     strata = work.audit(run)
@@ -135,17 +126,35 @@ def test_a_full_queue_says_what_it_left_out_and_a_refill_drops_what_is_outdated(
     assert list(waiting.all()) == before
     monkeypatch.setattr(filling, "MOST_QUEUED", 2)
     monkeypatch.setattr(filling.sampling, "MOST_DRAWS", 1)
-    run_again(world)
+    world.run()
     assert (list(waiting.all()), Progress(world.project).queue.left_out) == (before[:2], len(before) - 2)
     assert world.project.pairs.count() < 10
 
 
 def test_the_signed_rule_decides_what_nobody_reviewed(world):
     likely = world.finish().summary["links"]
-    assert run_again(world.set_up(doubtful="sure").sign_off()).summary["links"] < likely
+    assert world.set_up(doubtful="sure").sign_off().run().summary["links"] < likely
     actions.choose_threshold(0.02, by=world.set_up(doubtful="chosen").sign_off().coordinator)
-    assert run_again(world).summary["links"] > likely
+    assert world.run().summary["links"] > likely
     assert not Pair.objects.exists()
+
+
+def test_a_run_with_no_candidates_leaves_an_empty_queue(world, ada, tmp_path):
+    stranger = {"given_name": "Zebedee", "surname": "Quillfeather", "date_of_birth": "1901-02-03", "postcode": "99999"}
+    world.south.file = write_rows(tmp_path / "one.csv", [read_rows(world.south.file)[0] | stranger])
+    assert world.finish().summary["candidates"] == 0
+    assert (actions.take_pair(by=ada), turns(ada)) == (None, [])
+    assert "Audit the latest run" not in signed_in(world.coordinator).get(world.url("review:progress")).text
+
+
+def test_a_classic_encoding_is_reviewed_on_its_fields_and_likeness(world, ada):
+    choices = schemas.Choices.of(world.project.schema_versions.latest().schema)
+    classic = replace(choices, encoding="classic", options={"structure": "field"})
+    schemas.change_schema(**asdict(classic), by=world.coordinator)
+    world.finish()
+    pair = actions.take_pair(by=ada)
+    assert set(pair.levels_by_field) == set(choices.fields)
+    assert "Likeness of the whole records" in signed_in(ada).get(world.url("review:desk")).text
 
 
 @pytest.mark.parametrize("database", ["SQLite", "PostgreSQL"])
