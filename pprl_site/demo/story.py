@@ -137,6 +137,7 @@ class Study:
             timezone.localdate() + timedelta(days=365),
             results_for=list(actions.current_custodians(self.project)),
             summary_for=[],
+            review="single",
             by=self.coordinator,
         )
         for party in self.parties:

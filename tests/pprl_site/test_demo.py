@@ -39,7 +39,7 @@ def test_each_link_signs_in_its_role_to_a_finished_and_a_half_done_project(demo)
     for role, finished, half_done in (
         ("coordinator", "3 files are in", "Waiting for Northfield Hospital to upload"),
         ("custodian", "Get your results", "Encode and upload"),
-        ("reviewer", "has finished", "Waiting for Northfield Hospital to upload"),
+        ("reviewer", "Review pairs", "Waiting for Northfield Hospital to upload"),
     ):
         person, projects = enter(demo, role)
         assert finished in person.read(projects["Falls after discharge"])
