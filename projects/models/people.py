@@ -63,11 +63,6 @@ class Project(Entity):
     def get_absolute_url(self) -> str:
         return reverse("project", args=[self.pk])
 
-    @property
-    def folder(self) -> str:
-        """Where, in storage, every file of the project lies."""
-        return f"projects/{self.pk}"
-
     def lock(self) -> None:
         """Make other changes to this project wait for this transaction. On SQLite every transaction does that."""
         Project.objects.select_for_update(no_key=True).get(pk=self.pk)
