@@ -24,10 +24,13 @@ export function report({ records, fields, problems, repeats, unlinkable, notes }
     ["Whole record", "Likely repeats of an earlier record.", repeats],
     ["Whole record", "Too thin, too common or too like another to be linked.", unlinkable],
   ].flatMap(([column, what, found]) => (found.count ? [[column, what, ...where(found)]] : []));
-  return [
-    element("div", { className: "note" }, element("h2", {}, linkable), element("ul", {}, ...items(notes))),
+  const filled = [
     element("h2", {}, "How complete each field is"),
     table("Completeness", ["Field", "Filled", "Missing"], fields.map((field) => completeness(field, records))),
+  ];
+  return [
+    element("div", { className: "note" }, element("h2", {}, linkable), element("ul", {}, ...items(notes))),
+    ...(fields.length ? filled : []),
     element("h2", {}, "What to look at"),
     flaws.length
       ? table("Problems", ["Column", "What was found", "Records", "Lines of your file"], flaws)
