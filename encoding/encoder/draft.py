@@ -51,7 +51,7 @@ class Draft:
     ) -> None:
         names = sortable(pseudonyms(keys.pseudonym_key, records.ids, progress))
         digests = Digests(own_key, records, pack.schema)
-        past = manifest and Past(manifest.contents, names, digests)
+        past = Past(manifest.contents, names, digests) if manifest else None
         if manifest and past and manifest.header.repeats and records.persons:
             records = replace(records, persons=past.settled(records, records.persons))
         roll = Roll.of(records, names)

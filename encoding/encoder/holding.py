@@ -79,7 +79,7 @@ class Holding:
         starts = np.repeat(self.starts[:-1], [len(upload.repeats) for upload in self.uploads])
         table["row"] = rows = self.row_at[starts + table["row"]]
         table = table[rows >= 0]
-        return table[np.argsort(table["pseudonym"], kind="stable")]
+        return np.asarray(table[np.argsort(table["pseudonym"], kind="stable")])
 
     @property
     def decoys(self) -> NDArray[np.void]:

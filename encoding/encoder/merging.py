@@ -55,4 +55,4 @@ def _mutual(size: int, keys: NDArray[np.int64], merits: NDArray[Any]) -> NDArray
     low, high, best = keys >> 32, keys & 0xFFFFFFFF, np.zeros(size, merits.dtype)
     np.maximum.at(best, low, merits)
     np.maximum.at(best, high, merits)
-    return keys[(best[low] == merits) & (best[high] == merits)]
+    return keys.compress((best[low] == merits) & (best[high] == merits))

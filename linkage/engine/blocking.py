@@ -173,7 +173,7 @@ def _search(words: Words, wanted: Words) -> NDArray[np.intp]:
 
 def _sightings(first: NDArray[np.integer], second: NDArray[np.integer]) -> Words:
     a, b = first.astype(np.uint64), second.astype(np.uint64)
-    return a >> 5 << 37 | b >> 5 << 10 | (a & 31) << 5 | b & 31
+    return np.asarray(a >> 5 << 37 | b >> 5 << 10 | (a & 31) << 5 | b & 31, np.uint64)
 
 
 def _entries(
@@ -182,7 +182,7 @@ def _entries(
     """The tags and CLKs of these entries."""
     words = files[0]["clks"].shape[2]
     tags, clks = np.empty(len(rows), np.uint64), np.empty(len(rows), f"V{8 * words}")
-    numbers = np.flatnonzero(np.bincount(file_of))
+    numbers = np.flatnonzero(np.bincount(file_of)).tolist()
     for number in numbers:
         here = np.flatnonzero(file_of == number) if len(numbers) > 1 else slice(None)
         tags[here] = files[number]["tags"][rows[here], slots[here]]

@@ -52,7 +52,7 @@ class Linkage:
     @cached_property
     def contradicted(self) -> NDArray[np.bool_]:
         """By decision: whether it had to give way to another, or to the rule of one row a file."""
-        return np.not_equal(self.persons[self.decided.first] == self.persons[self.decided.second], self.decided.same)
+        return np.equal(self.persons[self.decided.first], self.persons[self.decided.second]) ^ self.decided.same
 
     @cached_property
     def verdicts(self) -> NDArray[np.uint8]:

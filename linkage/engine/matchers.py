@@ -78,5 +78,5 @@ def matcher_of(schema: Schema) -> Matcher:
 def uploaded_decoys(tables: Sequence[NDArray[np.void]]) -> Evidence:
     """An encoding's table of decoys has some of the columns of Evidence."""
     table = np.concatenate(tables)
-    columns = {"tags": np.ones(len(table), np.uint8), "distances": np.empty((len(table), 0), np.int8)}
+    columns: dict[str, Any] = {"tags": np.ones(len(table), np.uint8), "distances": np.empty((len(table), 0), np.int8)}
     return Evidence(**columns | {name: np.ascontiguousarray(table[name]) for name in table.dtype.names or ()})

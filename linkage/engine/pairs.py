@@ -77,7 +77,8 @@ class Candidates(Evidence):
     def between(self, first: NDArray[np.int64], second: NDArray[np.int64]) -> Self:
         """The same evidence, about records with other numbers. A pair with a negative number is left out."""
         kept = np.flatnonzero((first | second) >= 0)
-        return self.of(**self.take(kept).columns | {"keys": pair_keys(first[kept], second[kept])})
+        pairs = self.take(kept)
+        return self.of(pair_keys(first[kept], second[kept]), pairs.tags, pairs.distances, pairs.scores)
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ class Classified:
 
 
 def pair_keys(first: NDArray[np.int64], second: NDArray[np.int64]) -> NDArray[np.int64]:
-    return np.minimum(first, second) << 32 | np.maximum(first, second)
+    return np.asarray(np.minimum(first, second) << 32 | np.maximum(first, second))
 
 
 def check_count(candidates: int) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,7 +40,7 @@ class Settlement:
             rows, (persons, labels, ids) = np.flatnonzero(scored.affected), self.carried.by_row()
         else:
             rows, persons, labels, ids = np.arange(size), *(np.zeros(size, kind) for kind in (np.int64, np.int32, NAME))
-        trace = previous and Trace.of(roster, rows, previous)
+        trace = Trace.of(roster, rows, previous) if previous else None
         persons[rows], connected = self._group(rows, trace)
         labels[rows] = connected + labels.max() + 1
 
@@ -48,7 +49,7 @@ class Settlement:
             succession = Succession(trace, persons, self.fresh)
             ids[succession.heirs] = previous.ids[succession.givers]
             unnamed = np.setdiff1d(unnamed, succession.heirs, assume_unique=True)
-        ids[unnamed] = new_ids(id_key, roster, unnamed, previous and previous.ids)
+        ids[unnamed] = new_ids(id_key, roster, unnamed, previous.ids if previous else None)
         ids[rows] = ids.take(persons[rows])
         if previous:
             changes, counts = succession.history(roster, ids, previous, run), succession.counts
@@ -78,7 +79,7 @@ class Settlement:
             ids=ids,
             components=labels,
             changes=changes,
-            contradictions=[decisions[place] for place in np.flatnonzero(linkage.contradicted)],
+            contradictions=[*compress(decisions, linkage.contradicted)],
             doubtful=self.doubtful,
             update=update,
             fit=asdict(scored.fit),

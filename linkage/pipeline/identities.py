@@ -74,7 +74,7 @@ class Succession:
         self._trace = trace
         # A bond is the records that a person has from one earlier person. The strongest bonds pass the ids on.
         bonds, self._bond_of = np.unique(persons[trace.rows] << 32 | trace.earlier, return_inverse=True)
-        votes = np.bincount(self._bond_of, np.where(fresh[trace.rows], _FRESH_VOTE, 1), len(bonds))
+        votes = np.bincount(self._bond_of, np.where(fresh[trace.rows], _FRESH_VOTE, 1), len(bonds)).astype(np.float64)
         (now, heir), (then, giver) = (np.unique(each, return_inverse=True) for each in np.divmod(bonds, 1 << 32))
         sides = np.repeat(np.array([1, 2], np.uint64), [len(now), len(then)])
         passes = merge(len(sides), heir, len(now) + giver, votes, sides)[len(now) + giver] == heir

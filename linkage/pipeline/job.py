@@ -43,7 +43,7 @@ class Job:
         self._search = (
             IndexedSearch(matcher, holdings, files) if isinstance(matcher, SaltedMatcher) else Search(matcher, holdings)
         )
-        self._previous, self._full = previous and Bundle(previous), full
+        self._previous, self._full = Bundle(previous) if previous else None, full
         earlier = headers_of(self._previous) if self._previous else []
         self._increments = [increments_since(holding, earlier) for holding in holdings]
         fresh = sum(upload.header.persons for uploads in self._increments for upload in uploads or ())
@@ -84,7 +84,8 @@ class Job:
         """Classifies and clusters the pairs, and writes the outcome. Where decisions conflict, the earlier holds."""
         if not 0 < doubtful < 1:
             raise LinkageError("The probability above which a doubtful pair is linked must lie between 0 and 1.")
-        search, holdings, previous = self._search, self._search.holdings, self._previous and Outcome(self._previous)
+        search, holdings = self._search, self._search.holdings
+        previous = Outcome(self._previous) if self._previous else None
         names = np.concatenate([holding.pseudonyms for holding in holdings])
         roster = Roster([holding.header for holding in holdings], names, [holding.repeats for holding in holdings])
         fresh = np.concatenate([*map(fresh_rows, holdings, self._increments)])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
@@ -79,7 +80,7 @@ class Roster:
             rows[custodians == custodian] = self.rows_of(custodian, names[custodians == custodian])
         first, second = np.sort(rows.reshape(-1, 2)).T
         every = Decided(first, second, np.array([decision.same for decision in decisions], np.bool_))
-        return every.where(first >= 0), [decisions[place] for place in np.flatnonzero(first >= 0)]
+        return every.where(first >= 0), [*compress(decisions, first >= 0)]
 
 
 class Outcome(Roster):

@@ -131,12 +131,12 @@ class _Stage:
         encoding: str,
         options: Values | None,
     ) -> Schema:
-        """As in a real project, from the files as they first are, and the size that they are expected to reach."""
+        """From the whole files, so that a rehearsal in increments has the same rules as one without."""
         self.progress("Designing the schema", 0, 1)
         fields = shared_fields(extract.fields for extract in extracts) if len(extracts) > 1 else extracts[0].fields
         population = max(len(records.one_each) for files in rounds for records in files)
         try:
-            return design(encoding, fields, population, options=options, records=rounds[0])
+            return design(encoding, fields, population, options=options, records=rounds[-1])
         except EncoderError as error:
             held = (f"{party} has {', '.join(each.fields)}" for party, each in zip(parties, extracts, strict=True))
             raise EncoderError(f"{error} As mapped, {'; '.join(held)}. Name other columns in --map.") from None

@@ -26,6 +26,7 @@ IN_A, IN_B, IN_C = ({row["record_id"]: row for row in rows} for rows in (A, B, C
 SHARED = sorted(IN_A.keys() & IN_B.keys())
 ONLY_A, ONLY_B = sorted(IN_A.keys() - IN_B.keys() - IN_C.keys()), sorted(IN_B.keys() - IN_A.keys() - IN_C.keys())
 NEWCOMERS = [IN_C[person] for person in sorted(IN_C.keys() - IN_A.keys() - IN_B.keys())]
+SCHEMAS = {}  # by encoding, as designing one is slow
 
 
 def without(rows, *ids):
@@ -35,8 +36,10 @@ def without(rows, *ids):
 class Project:
     def __init__(self, folder, encoding="salted", repeats=(), **files):
         self.unit, self.repeats = Unit(folder), repeats
-        extracts = [self._read(party, rows) for party, rows in files.items()]
-        self.schema = design(encoding, extracts[0].fields, 1000, records=[extract.records for extract in extracts])
+        if encoding not in SCHEMAS:
+            extracts = [self._read(party, rows) for party, rows in (("a", A), ("b", B))]
+            SCHEMAS[encoding] = design(encoding, extracts[0].fields, 1000, records=[each.records for each in extracts])
+        self.schema = SCHEMAS[encoding]
         self.custodians = dict(zip(files, agree([*files], self.schema, seed=0), strict=True))
         self.send(**files)
 
