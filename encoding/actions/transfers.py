@@ -80,12 +80,21 @@ def finish_transfer(checksum: str, *, by: Membership) -> Upload:
         return upload
     transfer = _transfer(checksum, by)
     with refusals_audited(by):
-        if missing := transfer.size_bytes - transfer.received_bytes:
-            raise RefusedError(f"The site still lacks {missing:,} bytes of this file. Send them first.", "incomplete")
-        with _dropped_if_refused(transfer):
-            upload = take_file(transfer.path, open_pack(by), by)
-        transfer.erase()
-        return upload
+        try:
+            return _finish(transfer, by)
+        except (OSError, RefusedError, RefusedFileError):
+            if upload := accepted.first():  # an earlier request took the file from under this one
+                return upload
+            raise
+
+
+def _finish(transfer: Transfer, by: Membership) -> Upload:
+    if missing := transfer.size_bytes - transfer.received_bytes:
+        raise RefusedError(f"The site still lacks {missing:,} bytes of this file. Send them first.", "incomplete")
+    with _dropped_if_refused(transfer):
+        upload = take_file(transfer.path, open_pack(by), by)
+    transfer.erase()
+    return upload
 
 
 @transaction.atomic

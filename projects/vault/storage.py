@@ -9,14 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from botocore.exceptions import BotoCoreError, ClientError
-from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
+
+SPARE_BYTES = 64 << 20  # so that a database on the same disk can still record what went wrong
 
 
 class SyncedFolder(FileSystemStorage):
     """As with S3, an object that has been saved outlasts a power cut."""
 
-    def save(self, name: str | None, content: "File[Any] | Any", max_length: int | None = None) -> str:
+    def save(self, name: str | None, content: Any, max_length: int | None = None) -> str:
+        if not has_room(content.size):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         name = super().save(name, content, max_length)
         for entry in (name, *Path(name).parents):
             descriptor = os.open(self.path(str(entry)), os.O_RDONLY)
@@ -32,7 +35,7 @@ def has_room(size_bytes: int) -> bool:
     if not isinstance(default_storage, FileSystemStorage):
         return True
     Path(default_storage.location).mkdir(parents=True, exist_ok=True)
-    return size_bytes <= shutil.disk_usage(default_storage.location).free
+    return size_bytes + SPARE_BYTES <= shutil.disk_usage(default_storage.location).free
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from encoding.models import Transfer, Upload
 from linkage.actions import steps
 from projects import actions
 from projects.errors import RefusedError
+from tests.encoding.test_uploads import while_verifying
 
 pytestmark = pytest.mark.usefixtures("small_parts")
 
@@ -103,6 +104,23 @@ def test_damage_further_in_is_refused_at_the_end_and_the_earlier_upload_stays(wo
     assert refusal(Sender(world.north, bytes(data)).rest().finish) == "altered"
     assert world.stored() == {earlier.path}
     assert Sender(world.north).rest().finish().number == 2
+
+
+def test_a_client_that_asks_again_while_its_file_is_being_checked_gets_the_receipt(world, north, monkeypatch):
+    while_verifying(monkeypatch, north.rest().finish)
+    assert north.finish() == Upload.objects.get()
+    assert not world.audited("upload.refused")
+
+
+def test_a_disk_that_fills_up_keeps_room_for_the_database_and_the_parts_that_came(north, small_parts, monkeypatch):
+    north.begin()
+    north.part(0)
+    usage = shutil.disk_usage("/")._replace(free=2 * small_parts)
+    with monkeypatch.context() as patched, pytest.raises(RefusedError, match="No space left on device"):
+        patched.setattr(shutil, "disk_usage", lambda path: usage)
+        north.part(small_parts)
+    assert north.begin().received_bytes == small_parts
+    assert north.rest().finish().path.read_bytes() == north.data
 
 
 def test_a_withdrawn_sign_off_holds_a_transfer_up_without_losing_it(world, north):

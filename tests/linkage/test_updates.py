@@ -13,8 +13,9 @@ from linkage.actions import runs, steps
 from projects import actions
 from projects.errors import RefusedError
 from tests.encoding.encoder.ceremony import read_csv
-from tests.monthly import next_month
-from tests.world import signed_in, with_token
+from tests.monthly import next_month, write_csv
+from tests.monthly import read_csv as read_rows
+from tests.world import World, signed_in, with_token
 
 
 @pytest.fixture
@@ -187,3 +188,15 @@ def test_one_custodian_can_deduplicate_its_file(world, tmp_path):
     assert all(people[name] == people[name.removeprefix("again-")] for name in people)
     assert len(set(people.values())) == run.summary["persons"] == 120
     assert browser.get(run.get_absolute_url()).status_code == 200
+
+
+def test_thirty_custodians_are_linked_and_the_tasks_name_only_a_few(db, storage_folder, people_files, tmp_path):
+    rows = read_rows(people_files[0])
+    files = [write_csv(tmp_path / f"{n}.csv", rows[3 * n : 3 * n + 12]) for n in range(actions.MAX_CUSTODIANS)]
+    world = World(files)
+    for number in range(2, len(files)):
+        world.add(f"Clinic{number}")
+    assert "Clinic6 and 23 others to sign off" in signed_in(world.coordinator).get(world.url("project")).text
+    run = world.finish()
+    pairs = {pair for party in world.parties for pair in person_ids(party).items()}
+    assert len(pairs) == len(dict(pairs)) == len({person for _, person in pairs}) == run.summary["persons"] == 99

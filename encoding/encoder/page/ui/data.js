@@ -86,6 +86,7 @@ async function check(data, mapping, every_field) {
   $("report").replaceChildren(...report(loaded.report));
   for (const kind of ["counts", "bands"]) $(`shared-${kind}`).replaceChildren(...definitions(loaded.shared?.[kind] ?? {}));
   showIf({ hasShared: loaded.shared, noShared: !loaded.shared, hasChanges: false });
+  $("start-encoding").classList.toggle("quiet", state.project.hasUploaded); // an update is then the usual way
   update({ data, mapping: loaded.mapping, checked: true });
   return () => go("profile");
 }
