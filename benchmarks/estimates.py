@@ -71,7 +71,7 @@ def main() -> None:
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("data", type=Path, nargs="?", help="a folder of data sets, or one data set")
     source.add_argument("--invent", type=int, metavar="N", help="instead, make this many varied synthetic sets")
-    parser.add_argument("--first-seed", type=int, default=5_000, help="of the synthetic sets (5000)")
+    parser.add_argument("--first-seed", type=int, default=6_000, help="of the synthetic sets (6000)")
     parser.add_argument("--encoding", choices=ENCODINGS, default=DEFAULT_ENCODING)
     parser.add_argument("--increments", type=int, default=0, help="how many follow the first upload (0)")
     options = parser.parse_args()

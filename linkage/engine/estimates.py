@@ -54,7 +54,7 @@ class Errors:
 
     @property
     def missed(self) -> Count:
-        return self.passed_over + self.never_compared + self.missed_within
+        return self.passed_over.along_with(self.never_compared) + self.missed_within
 
 
 def _within(file: Repeated, errors_a_link: float) -> Count:

@@ -36,6 +36,8 @@ _CHUNK = 1 << 11
 _MOST_STEPS = 12
 _LONGEST_STEP = 1.5  # in prior standard deviations; a longer one can land by a worse optimum
 _SETTLED = 0.5  # a step that gains less log-likelihood than this ends the fit
+# Until the matches' errors are learnt, a free level would pass off those with a wrong birth date as namesake parents.
+_FITS_WITH_HOUSEHOLDS_HELD = 2
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,7 @@ class Model:
             place = slice(end - len(root), end)
             self._root[place, place], self._blocks[name] = root, (place, shape)
         self._standard = np.zeros(ends[-1])  # the parameters, in prior standard deviations
+        self._fits = 0
 
     def count_households(self, patterns: Patterns, decoys: Floats, census: Census) -> None:
         """Takes how many decoys have each pattern. Files differ widely in their households, and the decoys show how."""
@@ -105,6 +108,7 @@ class Model:
         data = _Data(patterns, candidates, decoys, np.zeros(len(patterns)), usual_gaps).chunks()
         if labels:
             data += _Data(labels.patterns, labels.same, labels.different, labels.offsets, None).chunks()
+        self._fits += 1
         loss = self._loss(self._standard, data, census)
         for _ in range(_MOST_STEPS):
             # On a busy machine BLAS's threads wait for each other, and take many times as long as one alone.
@@ -152,6 +156,9 @@ class Model:
             jacobian *= np.sqrt(pairs * chance * (1 - chance))[:, None]
             information += jacobian.T @ jacobian
         curvature = self._root.T @ information @ self._root + np.eye(size)
+        if self._fits <= _FITS_WITH_HOUSEHOLDS_HELD:
+            level = self._blocks["levels"][0].stop - 1
+            curvature[level, level] += 1e12
         return np.linalg.solve(curvature, self._root.T @ gradient + self._standard).astype(np.float64)
 
 

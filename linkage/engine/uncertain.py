@@ -21,6 +21,10 @@ class Count:
     def __add__(self, other: "Count") -> "Count":
         return Count(self.expected + other.expected, self.variance + other.variance)
 
+    def along_with(self, other: "Count") -> "Count":
+        """The sum of two counts that rest on the same evidence, and so err the same way."""
+        return Count(self.expected + other.expected, (sqrt(self.variance) + sqrt(other.variance)) ** 2)
+
     @property
     def interval(self) -> tuple[int, int]:
         """95%, in whole numbers. Estimates of a count err by a factor, so it reaches further up than down."""

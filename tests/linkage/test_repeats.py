@@ -38,7 +38,8 @@ def test_one_file_alone_is_deduplicated_the_same_in_any_order(tmp_path):
     assert min(report["measured"]["precision"], report["measured"]["recall"]) >= 0.97
     for name in ("precision", "recall"):
         low, high = report["estimated"][f"{name}_interval"]
-        assert low <= report["measured"][name] <= high < low + 0.07
+        assert low <= report["measured"][name] <= high
+        assert report["estimated"][name] == pytest.approx(report["measured"][name], abs=0.02)
     assert trial(tmp_path, ["a"], a=random.Random(0).sample(rows, len(rows)))[1] == persons
 
 

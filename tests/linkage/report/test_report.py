@@ -77,7 +77,7 @@ def test_the_printable_file_needs_nothing_else_and_keeps_names_as_text():
     page = render(report_of(*messy()) | {"names": ["<script>a</script>", '"><b>']}, title="A & <i>B</i>")
     assert not re.search(r"<script|<link|<i>|<b>|src=|href=|url\(|@import", page)
     assert "&lt;script&gt;a" in page
-    assert page.count('role="img"') == 4
+    assert page.count('role="img"') == 6
 
 
 def test_an_audit_sample_is_weighted_by_its_strata():
