@@ -17,6 +17,8 @@ def read_unasked(path: Path, mapping: Mapping, progress: Progress) -> Extract:
         extract = read_extract(path, replace(mapping, repeats=bool(mapping.repeats)), progress)
     extract.notes.extend(losses(extract))
     if mapping.repeats is None and seems_to_repeat(extract.records):
-        extract.notes.append('Many records look like repeats, and were grouped. If they are not, set "repeats" in --map.')
+        extract.notes.append(
+            'Many records look like repeats, and were grouped. If they are not, set "repeats" in --map.'
+        )
         return replace(extract, records=replace(extract.records, persons=find_persons(extract.records, progress)))
     return extract
