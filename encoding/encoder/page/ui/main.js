@@ -1,4 +1,5 @@
 import "./agreement.js";
+import "./audit.js";
 import "./bias.js";
 import "./classic.js";
 import "./data.js";

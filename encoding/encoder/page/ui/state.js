@@ -21,6 +21,8 @@ export function update(changes) {
   mark("data", { open: project, done: data });
   mark("columns", { open: data && takesFields, done: checked });
   mark("profile", { open: checked, done: checked });
+  mark("audit", { open: checked && takesFields });
+  if (!checked) showIf({ hasMeasures: false });
   mark("encode", { open: checked, done: upload });
   for (const step of ["results", "disclose", "bias"]) mark(step, { open: unlocked });
   mark("own-key", { open: true, done: recipient });
