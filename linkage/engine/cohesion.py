@@ -1,4 +1,4 @@
-"""How well a clustering fits the pairs' similarities. Lower is better, and a pair that was never compared counts as 0."""
+"""How well a clustering fits the pairs' similarities. Lower is better, and a pair never compared counts as 0."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -27,7 +27,7 @@ def describe(linkage: Linkage) -> list[dict[str, Any]]:
     """Agreement is among the linked pairs in which both records have the field. Weights are in bits."""
     distances = linkage.candidates.distances[linkage.linked]
     weights = scorer_of(linkage.learnt).weights.round(1).tolist() if "ratios" in linkage.learnt else None
-    counts = [(np.count_nonzero(column == 0), np.count_nonzero(column >= 0)) for column in distances.T]
+    counts = [(int(np.count_nonzero(column == 0)), int(np.count_nonzero(column >= 0))) for column in distances.T]
     return [
         {
             "name": name,

@@ -62,7 +62,7 @@ def by_threshold(errors: Errors, used: float) -> list[Json]:
 
     def totals(made: Floats, declined: Floats) -> Floats:
         lost, gained = _up_to(errors.made, made, limits), _up_to(errors.declined, declined, limits)
-        return np.where(limits > used, lost[at] - lost, gained[at] - gained)
+        return np.asarray(np.where(limits > used, lost[at] - lost, gained[at] - gained))
 
     false = errors.false.expected + totals(errors.made.wrong, errors.declined.wrong)
     right = errors.links - errors.false.expected + totals(errors.made.right, errors.declined.right)

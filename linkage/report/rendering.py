@@ -17,7 +17,7 @@ _templates = Environment(
 _templates.globals["charts"] = charts
 _templates.filters |= {
     "count": lambda number: f"{number:,.0f}",
-    "percent": lambda share, digits=1: "–" if share is None else f"{share:.{digits}%}",
+    "percent": words.percent,
     "threshold": words.threshold,
     "rate": words.rate,
     "field_label": field_label,

@@ -22,6 +22,10 @@ def rate(per_1000: float) -> str:
     return f"{per_1000:,.0f}" if per_1000 >= 9.95 else f"{per_1000:.1f}".removesuffix(".0")
 
 
+def percent(share: float | None, digits: int = 1) -> str:
+    return "–" if share is None else f"{share:.{digits}%}"
+
+
 def threshold(probability: float) -> str:
     return f"{100 * probability:g}%"
 

@@ -20,7 +20,7 @@ WEAKEST, STRONGEST = -2, 12  # log odds; in a group, no one pair outweighs many
 
 
 def chance(log_odds: NDArray[np.float64]) -> NDArray[np.float64]:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    return np.asarray((1 + np.tanh(log_odds / 2)) / 2)
 
 
 def log_odds(fields: dict[str, Likeness], rows: int, copies: NDArray[np.intp]) -> Floats:

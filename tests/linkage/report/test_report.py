@@ -49,9 +49,7 @@ def test_a_run_without_links_still_has_a_report_and_claims_nothing(sizes, pairs)
 def test_the_verdict_follows_the_errors_and_says_what_would_help():
     clean, noisy = (report_of(each[0])["verdict"] for each in (linked(3000, overlap=0.8, noise=0.7), messy()))
     assert (clean["grade"], noisy["grade"]) == ("good", "fair")
-    assert re.match(
-        r"Of every 1,000 links, about [\d.]+ \(between [\d.]+ and [\d.]+\) join two", noisy["sentences"][0]
-    )
+    assert re.match(r"Of every 1,000 links, about [\d.]+ \(between [\d.]+ and [\d.]+\) join two", noisy["sentences"][0])
     assert "A review of the" in noisy["sentences"][2]
     assert "no review or threshold would find them" in noisy["sentences"][3]
 
