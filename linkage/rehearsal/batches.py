@@ -1,5 +1,6 @@
 """Feed a file as a base and equal batches, and see how well the person ids last."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from ..pipeline import Outcome
 
 BASE = 0.7
 MOST_INCREMENTS = 100
+_ROOM = 1.25
 
 
 def growing(records: Records, increments: int, seed: int) -> list[Records]:
@@ -20,6 +22,12 @@ def growing(records: Records, increments: int, seed: int) -> list[Records]:
     sizes = np.ceil(np.linspace(BASE, 1, increments + 1)[:-1] * len(records)).astype(int)
     stages = [records.take(np.sort(order[:size])) for size in sizes]
     return [*(replace(each, persons=find_persons(each)) if records.persons else each for each in stages), records]
+
+
+def most_people(stages: Sequence[Records]) -> int:
+    """An increment keeps earlier persons apart that a fresh look would join, so a file with repeats needs some room."""
+    people = max(len(records.one_each) for records in stages)
+    return min(round(people * _ROOM), len(stages[-1])) if len(stages) > 1 else people
 
 
 def steadiness(before: Outcome, after: Outcome) -> dict[str, Any]:

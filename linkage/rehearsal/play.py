@@ -32,7 +32,7 @@ from encoding.encoder.translation import as_text, id_texts, places
 
 from ..pipeline import Outcome
 from ..report import Truth, build, render
-from .batches import MOST_INCREMENTS, growing, steadiness
+from .batches import MOST_INCREMENTS, growing, most_people, steadiness
 from .inputs import about, losses, parties_of, read_extract, read_mappings, read_truth
 from .unit import Unit
 
@@ -134,7 +134,7 @@ class _Stage:
         """From the whole files, so that a rehearsal in increments has the same rules as one without."""
         self.progress("Designing the schema", 0, 1)
         fields = shared_fields(extract.fields for extract in extracts) if len(extracts) > 1 else extracts[0].fields
-        population = max(len(records.one_each) for files in rounds for records in files)
+        population = max(map(most_people, zip(*rounds, strict=True)))
         try:
             return design(encoding, fields, population, options=options, records=rounds[-1])
         except EncoderError as error:
