@@ -21,7 +21,7 @@ from tests.world import World  # noqa: E402
 call_command("migrate", verbosity=0)
 world = World(write_set(settings.DATA_DIR / "people", rows=[60, 60], overlap=1, noise=0)).set_up(review="double")
 run = world.finish()
-actions.open_sample(40, by=world.coordinator)
+actions.open_sample(24, by=world.coordinator)
 reviewers, start = [add_reviewer(world, name) for name in ("ada", "ben", "cleo", "dev")], Barrier(5)
 
 

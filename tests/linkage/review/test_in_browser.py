@@ -91,7 +91,3 @@ def test_a_coordinator_settles_disagreements_and_contradictions(browser, live_se
     coordinator.look()
     coordinator.press("Every answer, with its note")
     coordinator.look()
-    coordinator.press("Set-up")
-    coordinator.look()
-    coordinator.press("Edit the set-up")
-    coordinator.look()

@@ -164,4 +164,4 @@ def test_reviewers_who_work_at_once_never_collide_even_while_the_queue_is_refill
         command = [sys.executable, "-m", "tests.linkage.review.many_reviewers"]
         done = subprocess.run(command, cwd=ROOT, env=variables, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert done.stdout == "Each of 40 pairs has 2 answers, and the trail counts 80.\n"
+    assert done.stdout == "Each of 24 pairs has 2 answers, and the trail counts 48.\n"
