@@ -96,7 +96,7 @@ class SummarySerializer(serializers.Serializer[Any]):
     thresholds = ThresholdSerializer(many=True)
     histogram = serializers.ListField(child=serializers.IntegerField(), help_text="Pairs in equal bins of probability.")
     agreement = FieldAgreementSerializer(source="fields", many=True)
-    update = UpdateSerializer()
+    since_previous = UpdateSerializer(source="update")
     notes = serializers.ListField(child=serializers.CharField())
 
 
@@ -127,7 +127,7 @@ class Runs(Call):
         """Newest first."""
         return me.project.runs.all()
 
-    @operation("start_run", Scope.RUNS, takes=NewRunSerializer, gives=RunProgressSerializer, status=201)
+    @operation("start_run", Scope.RUNS, query=NewRunSerializer, gives=RunProgressSerializer, status=201)
     def post(self, me: Membership, full: bool) -> Run:
         """Links the current uploads. It needs every custodian's sign-off and upload, and no other run under way."""
         return runs.start_run(by=me, full=full)

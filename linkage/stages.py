@@ -21,7 +21,7 @@ Stage = Step.Stage
 
 def _job(run: Run) -> pipeline.Job:
     files = [[pipeline.Stored(each.path, each.index_path) for each in upload.chain()] for upload in run.inputs()]
-    return pipeline.Job(files, previous=run.previous and run.previous.outcome_path, full=run.full)
+    return pipeline.Job(files, previous=run.previous.outcome_path if run.previous else None, full=run.full)
 
 
 def _made_by(step: Step) -> vault.Path:

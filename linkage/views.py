@@ -89,7 +89,7 @@ def _progress_context(run: Run) -> dict[str, Any]:
 @require_safe
 @project_page
 def run_page(request: SignedInRequest, me: Membership, run_id: UUID) -> HttpResponse:
-    run = get_object_or_404(me.project.runs, pk=run_id)
+    run = get_object_or_404(me.project.runs.select_related("previous", "retry_of"), pk=run_id)
     inputs = run.inputs()
     context: dict[str, Any] = {
         **_progress_context(run),

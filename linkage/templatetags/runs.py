@@ -3,10 +3,8 @@
 from django import template
 
 from linkage.comparison import Row, Unit
-from linkage.report.fields import field_label
 
 register = template.Library()
-register.filter(field_label)
 
 
 @register.filter

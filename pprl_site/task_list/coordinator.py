@@ -19,7 +19,11 @@ def tasks(now: Standing, me: Membership) -> list[Task]:
 def _custodians(now: Standing) -> Task:
     title, seats = "Add the custodians", now.epoch.roster
     if not now.epoch.has_enough_custodians:
-        so_far = f"You have added {seats[0]}. Add at least one more." if seats else "Add at least two, or one to find the repeats in its file."
+        so_far = (
+            f"You have added {seats[0]}. Add at least one more."
+            if seats
+            else "Add at least two, or one to deduplicate."
+        )
         detail = f"A custodian is an organisation that brings a file. {so_far}"
         return Task(title, Status.YOURS, detail, "Add a custodian", now.url("projects:add_custodian"))
     people = "Add or invite others", now.url("projects:people")

@@ -78,7 +78,9 @@ def _upload(now: Standing, seat: Seat) -> Task:
     title, url = "Encode your file and upload it", now.url("encoding:upload")
     detail = "Only the encoded file leaves your machine. It holds no names, and none of your record ids."
     if upload := now.uploads.get(seat.custodian):
-        return Task(title, Status.DONE, f"Records uploaded: {upload.records:,}.", "Send an update, or see the receipt", url)
+        return Task(
+            title, Status.DONE, f"Records uploaded: {upload.records:,}.", "Send an update, or see the receipt", url
+        )
     if not now.epoch.agreed:
         return Task(title, Status.LATER, detail)
     if not now.setup.signed_off:

@@ -2,7 +2,7 @@ import pytest
 
 from encoding.encoder.salted.filters import FILTERS
 from linkage.comparison import Row, Unit, compare
-from linkage.display import field_label
+from linkage.report.fields import field_label
 from linkage.templatetags.runs import change, duration
 from tests.world import signed_in
 
@@ -54,4 +54,4 @@ def test_what_a_run_compares_is_named_in_the_schemas_words(world):
     labels = {each.name: field_label(each.name) for each in FILTERS}
     assert (labels["surname"], labels["road"]) == ("Surname", "Street address: road")
     run = world.finish()
-    assert "Birth date: day and month" in signed_in(world.coordinator).get(run.get_absolute_url()).text
+    assert "Birth date: day and month" in signed_in(world.coordinator).get(world.url("report:page", run.pk)).text

@@ -53,7 +53,7 @@ def test_an_update_is_small_and_its_run_changes_only_the_ids_that_it_must(world,
     assert (person_ids(world.north), person_ids(world.south)) == (kept | joined, south)
     assert translated(world.south, translate_changes) == []
     summary = with_token(world.coordinator).get(world.url("api:summary", run.pk)).json()
-    assert [summary["update"][kind] for kind in ("merged", "split", "moved")] == [2, 0, 0]
+    assert [summary["since_previous"][kind] for kind in ("merged", "split", "moved")] == [2, 0, 0]
     assert "2 merged, 0 split" in signed_in(world.coordinator).get(world.url("linkage:runs")).text
 
 
@@ -135,6 +135,8 @@ def test_ids_last_through_a_full_run_a_whole_upload_and_a_new_epoch(world, month
     run = world.project.runs.first()
     assert (run.state, run.full, run.incremental) == ("finished", True, False)
     assert (person_ids(world.north), person_ids(world.south)) == before
+    assert with_token(world.coordinator).post(world.url("api:runs") + "?full=true").json()["full"]
+    runs.cancel_run(world.project.runs.first(), by=world.coordinator)
     epochs.renew_secret([], by=world.coordinator)
     assert not world.finish().incremental
     assert (person_ids(world.north), person_ids(world.south)) == before
