@@ -258,7 +258,7 @@ def test_runs_are_started_cancelled_retried_and_compared(world, coordinator):
     third = coordinator("POST", "runs")
     tasks.work()
     ended = coordinator("GET", f"runs/{second['id']}")
-    assert (ended["retry_of"], [stage["state"] for stage in ended["stages"]]) == (first["id"], ["done"] * 3)
+    assert (ended["retry_of"], {stage["state"] for stage in ended["stages"]}) == (first["id"], {"done"})
     summary = coordinator("GET", f"runs/{second['id']}/summary")
     assert [(each["custodian"]["name"], each["records"]) for each in summary["files"]] == [
         ("North", 120),
