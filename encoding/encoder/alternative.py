@@ -37,7 +37,12 @@ class AlternativeSchema(Schema):
     @property
     def facts(self) -> dict[str, str]:
         chosen = {each.label: each.shown(self.chosen[each.name]) for each in self.OPTIONS if each.name in self.chosen}
-        return {"Encoding": self.label, **chosen, "What the site can learn": self.exposure}
+        return {"Encoding": self.label, **chosen, **self.consequences, "What the site can learn": self.exposure}
+
+    @property
+    def consequences(self) -> dict[str, str]:
+        """What follows from the options, and belongs in the signed terms."""
+        return {}
 
     def weakenings(self, before: Self | None) -> list[str]:
         """Nobody has ranked these options by the protection that they give, so any change counts."""

@@ -8,12 +8,10 @@ from typing import TypeVar
 
 from .custodian import Receipt
 from .errors import EncoderError
-from .extract import Extract
 from .files import read_small
 from .mapping import Mapping
 from .pack import Pack
 from .preview import Preview, preview
-from .progress import Progress
 from .questions import Question
 from .schema import Schema
 
@@ -37,10 +35,6 @@ def answered_preview(data: Path, schema: Schema | None, mapping: Mapping, ask: C
         return shown
 
     return with_answers(look, mapping, ask)
-
-
-def load_for(schema: Schema, data: Path, mapping: Mapping, progress: Progress, *, every_field: bool = False) -> Extract:
-    return schema.load(data, mapping, progress, every_field=every_field)
 
 
 def cleaned_columns(shown: Preview) -> dict[str, list[str]]:

@@ -47,7 +47,7 @@ class Option:
 
     def shown(self, value: Value) -> str:
         if self.is_document:
-            return f"SHA-256 {sha256(str(value).encode()).hexdigest()}"
+            return f"fingerprint {sha256(str(value).encode()).hexdigest()}"
         if isinstance(value, bool):
             return "Yes" if value else "No"
         return self.choices.get(value) or f"{value:,g}"

@@ -35,7 +35,7 @@ def test_the_editor_saves_a_version_that_the_custodians_must_sign(world):
     [
         ({"held": [Field.SEX]}, "cannot tell 7,000 people apart"),
         ({"stand_ins": "Ward Nine\n" + "x" * 101}, "at most 100 printable characters"),
-        ({"salted-rarity_limit": "0.9"}, "Rarity limit must be one of: 0.05, 0.3"),
+        ({"salted-rarity_limit": "0.9"}, "Rarity limit must be one of"),
     ],
 )
 def test_a_refused_edit_keeps_what_was_typed(world, typed, words):

@@ -70,7 +70,7 @@ class FilterSchema(AlternativeSchema):
     def exposure(self) -> str:
         return (
             "The site can measure how alike any two records are, even within one file. With a population register,"
-            " published attacks use that to re-identify most people, whatever the hardening."
+            " published attacks have used that to re-identify most people, and no hardening is known to rule it out."
             " Treat the upload as if whoever holds it could read it."
         )
 

@@ -37,7 +37,7 @@ class Chance:
     def below(self, limit: int, counts: Iterable[int], names: Iterable[str]) -> Places:
         """For each name in turn, so many numbers."""
         numbers = np.frombuffer(b"".join(map(self.numbers, counts, names)), "<u8")
-        return (numbers % np.uint64(limit)).astype(np.intp)
+        return np.asarray(numbers % np.uint64(limit), np.intp)
 
     def permutation(self, length: int) -> Places:
         return np.argsort(np.frombuffer(self.numbers(length, "perm"), "<u8"), kind="stable")

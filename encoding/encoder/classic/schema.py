@@ -25,7 +25,7 @@ _PER_TOKEN = Option(
     "bits_per_token",
     "Bits for each token",
     0,
-    "0 gives each field a fixed number of bits, by its weight. That links better, and hides the lengths of values.",
+    "0 gives each field a fixed number of bits, by its weight. Otherwise long values outweigh short ones.",
     most=100,
     group="Filter",
 )
@@ -67,9 +67,9 @@ class ClassicSchema(FilterSchema):
         return self._outline.mirrored
 
     @property
-    def facts(self) -> dict[str, str]:
+    def consequences(self) -> dict[str, str]:
         columns = "; ".join(name for each in self._outline.features for name in each.columns)
-        return {**({"Further columns": columns} if columns else {}), **super().facts, **self._outline.facts}
+        return {**({"Further columns": columns} if columns else {}), **self._outline.facts}
 
     def load(self, path: Path, mapping: Mapping, progress: Progress, *, every_field: bool = False) -> Extract:
         extract = super().load(path, mapping, progress, every_field=every_field)

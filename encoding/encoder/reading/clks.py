@@ -41,7 +41,7 @@ def records_in(document: Any) -> list[list[Any]]:
     match document:
         case {"clknblocks": [*records]}:
             pass
-        case {"encodings": [*clks], "blocks": {**blocks}} if all(type(ids) is list for ids in blocks.values()):
+        case {"encodings": [*clks], "blocks": dict(blocks)} if all(type(ids) is list for ids in blocks.values()):
             records = [[clk, *blocks.get(str(place), ())] for place, clk in enumerate(clks)]
         case {"clks": [*clks]} | {"encodings": [*clks]}:
             records = [[clk] for clk in clks]

@@ -50,7 +50,7 @@ def _whole(rows: Iterator[Row], width: int) -> Iterator[Row]:
     for row in rows:
         if len(row[1]) == width:
             yield row
-        elif row[1]:
+        elif "".join(row[1]).strip():
             raise EncoderError(
                 f"Line {row[0]:,} has {len(row[1])} values, and the linkage schema has {width} features."
             )
@@ -61,7 +61,7 @@ def _check_header(spec: Spec, cells: list[str]) -> None:
     if len(cells) != len(spec.names):
         raise EncoderError(f"The header has {len(cells)} names, and the linkage schema has {len(spec.names)} features.")
     for place, (cell, name) in enumerate(zip(cells, spec.names, strict=True), 1):
-        if cell != name:
+        if cell.casefold() != name.casefold():
             raise EncoderError(f'Column {place} of the header should be "{name}": columns go in the schema\'s order.')
 
 

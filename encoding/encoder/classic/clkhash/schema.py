@@ -78,9 +78,9 @@ class ClkhashSchema(FilterSchema):
         return int(self.options[_BLOCK_KEYS.name])
 
     @property
-    def facts(self) -> dict[str, str]:
+    def consequences(self) -> dict[str, str]:
         hashed = [name for name, feature in zip(self.spec.names, self.spec.features, strict=True) if feature]
-        return {"Columns": "; ".join(hashed), "Filter length": f"{self.bits:,}", **super().facts}
+        return {"Columns": "; ".join(hashed), "Filter length": f"{self.bits:,}"}
 
     @property
     def details(self) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
-from math import ceil
+from math import ceil, exp2
 
 import numpy as np
 
@@ -51,7 +51,7 @@ def record_level(plan: Plan) -> Plan:
 
 
 def half_full_length(marks: int) -> int:
-    return ceil(1 / (1 - 0.5 ** (1 / marks)))
+    return ceil(1 / (1 - exp2(-1 / marks)))
 
 
 def side_by_side(plan: Plan, lengths: Sequence[int], marks: Sequence[int]) -> Plan:

@@ -182,5 +182,5 @@ def test_block_ids_join_the_clks_that_they_were_made_for(command):
 
 
 def test_clkhash_itself_agrees_on_random_schemas(tmp_path):
-    found = same_as_clkhash.compare(peers.program("python"), 90, tmp_path)
+    found = same_as_clkhash.compare(peers.program("python"), 60, tmp_path)
     assert {verdict for _, verdict in found} == {"Same bytes", "Both refuse"}

@@ -2,6 +2,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -160,3 +161,8 @@ schema = design("classic", TEMPLATES["minimal"], 1000, options={"rule_90": "yes"
 print(schema.facts["Rule 90"], np.flatnonzero(step(np.eye(1, 8, 3, np.uint8), None)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).strip() == "Yes [2 4]"
+
+
+def test_the_bytes_stay_as_they_are_since_every_custodians_encoder_must_agree(clks):
+    made = b"".join(clks(classic(**options)).tobytes() for options in VARIANTS)
+    assert sha256(made).hexdigest()[:16] == "b07a79b77f36c749"
