@@ -11,7 +11,7 @@ from encoding.encoder.classic.base import FilterSchema
 
 from ..pairs import Candidates, Classified, Decided, Evidence, pair_keys
 from . import calibration
-from .calibration import FAR
+from .curve import FAR
 from .filters import Filters, Floats, Ints, Keys, Words, popcounts, spaced
 
 if TYPE_CHECKING:
@@ -59,12 +59,12 @@ class FilterMatcher:
 
     def classify(self, candidates: Candidates, decoys: Evidence, sizes: Sequence[int], decided: Decided) -> Classified:
         examined = sum(_decoy_rows(size) * max(size - 1, 0) for size in sizes)
-        return calibration.classify(candidates, decoys, examined, sizes, decided)
+        return calibration.classify(candidates, decoys, examined, sizes, decided, self.fields)
 
     def reclassify(
         self, candidates: Candidates, sizes: Sequence[int], learnt: Mapping[str, Floats], decided: Decided
     ) -> Floats:
-        return calibration.reclassify(candidates, sizes, learnt, decided)
+        return calibration.reclassify(candidates, sizes, learnt, decided, self.fields)
 
     def _open(self, files: Sequence[Rows]) -> tuple[list[Filters], list[Ints]]:
         """The filters that are not empty, and their rows."""
