@@ -52,7 +52,6 @@ _STAND_IN_DATES = frozenset(
 _SERIAL_ZERO = date(1899, 12, 30)
 _NO_DATE = ("", "", "")
 _TWO_DIGITS = ("", *(f"{number:02}" for number in range(1, 32)))
-_OLDEST_AGE = 120
 
 Pieces = tuple[str, str, str]  # year, month and day, as written
 
@@ -191,14 +190,6 @@ def check_date(year_text: str, month_text: str, day_text: str) -> Cleaned:
 def date_piece(text: str) -> str:
     """A year, month or day that has a column of its own, ready for `check_date`."""
     return squash(whole_number(text))
-
-
-def year_of_birth(age: str, year: str, month: str) -> Cleaned:
-    """The likelier of the two possible years: before July, most people have not yet had their birthday."""
-    match = re.fullmatch(r"(\d+)(?:[.,]\d+)? ?(?:y[a-z]*)?", whole_number(latin(age)).lower().strip())
-    if not match or int(match[1]) > _OLDEST_AGE or not year:
-        return Flaw.INVALID, ""
-    return Flaw.NONE, str(int(year) - int(match[1]) - ("01" <= month <= "06"))
 
 
 def _is_iso(text: str) -> bool:

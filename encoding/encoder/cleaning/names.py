@@ -9,9 +9,9 @@ from .stand_ins import STAND_INS
 from .text import Cleaned, Flaw, fold, latin, vocabulary, words
 
 # Titles that are also given names (Don, Earl, Major, Prince, Sri) are left out on purpose.
-_TITLES = vocabulary("""
+TITLES = vocabulary("""
     mr mrs ms miss mx mister master mstr dr doctor prof professor rev revd reverend fr sir dame lord capt lt sgt
-    herr frau mme mlle monsieur madame sr sra srta senor senora dra dhr mevr smt shri
+    herr frau mme mlle monsieur madame sr sra srta senor senora dra dhr mevr smt shri md mst
 """)
 _SUFFIXES = vocabulary("jr jnr junior sr snr senior ii iii iv 2nd 3rd 4th esq phd md dds obe mbe cbe")
 _PARTICLES = vocabulary("""
@@ -106,7 +106,7 @@ def _name_words(text: str) -> list[str]:
 
 
 def _without_titles(name: list[str]) -> list[str]:
-    while name and name[0] in _TITLES:
+    while name and name[0] in TITLES:
         name = name[2:] if name[1:2] == ["med"] else name[1:]
     return name
 

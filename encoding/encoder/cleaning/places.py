@@ -5,6 +5,7 @@ from functools import lru_cache
 from operator import itemgetter
 
 from .codes import clean_postcode, without_country
+from .labels import LINE_BREAK, Level, labelled
 from .text import Cleaned, Flaw, latin, one_slip_apart, vocabulary, words
 
 # Written out, so that a mistyped "Nortb" stays close to it.
@@ -39,13 +40,16 @@ _NUMBERED_ROADS = vocabulary("hwy highway route rte interstate")
 _FIRST_GROUP = itemgetter(1)  # far quicker than a template
 _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)")
 _PLAIN = re.compile(r"(\d+) (?![Bb][Ii][Ss]\b)([A-Za-z]{2}[A-Za-z ]*)", re.ASCII)
-_LINE_BREAK = re.compile(r"[,;\r\n]")
 _FLAT = re.compile(
     r"(?:\b(?:flat|apt|aprt|apartment|appt|unit|suite|ste|room|rm|floor|fl|level|bldg|wohnung|whg|lgh|piso|apto)\b\.?"
     r"\s*(?:#|no\b\.?|number)?|(?<=[a-z.] )#)\s*(?:[a-z]?\d+[a-z]?|[a-z])\b"
     r"|\b(?:\d+(?:st|nd|rd|th)|ground|first|second|third|top) (?:floor|fl)\b(?: flat\b)?"
     r"|(?<=\d) +\d\d?(?:o [a-z]{1,5}|\.? ?(?:tv|th|mf))\.?$"  # a floor and a door, in Spain and Denmark
     r"|^\s*\d+[a-z]?\s*/(?=\s*\d+[a-z]?\s+[a-z])"  # 3/12 High St is flat 3
+)
+_HOUSE_AND_ROAD = re.compile(  # House 12, Road 5
+    r"^\s*(?:house|holding|basa|bari)(?: no)?[ .:#-]*(\d[\w/]*)[ ,]*(?:(?:road|rod)(?: no)?[ .:#-]*(\d+)[\w/]*)?",
+    re.IGNORECASE,
 )
 _NUMBER_SIGN = re.compile(r"\b(?:no|nr|num|number|ndeg)\b\.?\s*(?=\d)")
 _RANGE = re.compile(r"\b(\d+[a-z]?)\s*[-/]\s*\d+[a-z]?\b")
@@ -78,7 +82,7 @@ def split_street(text: str) -> Cleaned:
     text = latin(text).lower()
     if box := _PO_BOX.search(text):
         return Flaw.NONE, box[1].lstrip("0"), "po box"
-    lines = [_number_and_road(line) for line in _LINE_BREAK.split(_FLAT.sub(" ", text))]
+    lines = [_number_and_road(line) for line in LINE_BREAK.split(_FLAT.sub(" ", text))]
     lines = [line for line in lines if any(line)] or [("", [])]
     number, name = next((line for line in lines if all(line)), lines[0])
     if not (number and name):  # "12, rue Neuve" and "Calle Mayor, 12" have the number on a line of its own
@@ -89,7 +93,12 @@ def split_street(text: str) -> Cleaned:
 
 def split_address(text: str) -> Cleaned:
     """House number, road, town and postcode, from a whole address."""
-    lines = [line for line in _LINE_BREAK.split(latin(text)) if words(_FLAT.sub(" ", line.lower()))]
+    text = _HOUSE_AND_ROAD.sub(lambda at: f"{at[1]} {at[2]}th" if at[2] else f"{at[1]} ", latin(text))
+    if (":" in text or "-" in text) and Level.UPAZILA in (named := dict(labelled(text))):
+        _, number, road = split_street(named.get(Level.VILLAGE) or named.get(None, ""))
+        postcode = _town_and_postcode([named.get(Level.POST_OFFICE, ""), named.get(Level.DISTRICT, "")])[1]
+        return Flaw.NONE, number, road, clean_place(named[Level.UPAZILA])[1], postcode
+    lines = [line for line in LINE_BREAK.split(text) if words(_FLAT.sub(" ", line.lower()))]
     if len(lines) == 1 and (unbroken := next(filter(None, (form.fullmatch(lines[0]) for form in _UNBROKEN)), None)):
         lines = list(unbroken.groups())
     # The street runs on into the second line in "12, rue Neuve" and "The Lodge, 4 Mill Lane".
@@ -98,12 +107,15 @@ def split_address(text: str) -> Cleaned:
         (number, name), (next_number, _) = (_number_and_road(line.lower()) for line in lines[:2])
         end += not name if number else bool(next_number)
     _, number, road = split_street(",".join(lines[:end]))
-    return Flaw.NONE, number, road, *_town_and_postcode(lines[end:])
+    town, postcode = _town_and_postcode(lines[end:])
+    if len(lines) > end + 1 and not postcode and _CLOSING_TYPES.isdisjoint(words(lines[end - 1])[-1:]):
+        town = clean_place(lines[end])[1]  # a village's town comes next, and any number of regions after it
+    return Flaw.NONE, number, road, town, postcode
 
 
 def split_locality(text: str) -> Cleaned:
     """Town and postcode, from "10115 Berlin" or "Springfield, IL 62701"."""
-    return Flaw.NONE, *_town_and_postcode(_LINE_BREAK.split(latin(text)))
+    return Flaw.NONE, *_town_and_postcode(LINE_BREAK.split(latin(text)))
 
 
 def _town_and_postcode(lines: list[str]) -> tuple[str, str]:

@@ -13,8 +13,9 @@ from ..fields import Part
 from ..mapping.model import FULL_NAMES, DateOrder, Mapping, Target
 from ..questions import Question
 from ..records import Column, ColumnBuilder, batches
-from . import codes, dates, names, places, stand_ins
+from . import ages, codes, dates, names, places, stand_ins
 from .frequent import too_frequent
+from .honorifics import minding_custom
 from .sex import sex_cleaner
 from .text import Cleaned, Flaw, fold, whole_number
 
@@ -54,6 +55,7 @@ _CLEANERS: dict[Target, Cleaner] = {
 # These look at the whole column first, to learn its conventions.
 _FITTED_CLEANERS = {Target.SEX: sex_cleaner, Target.POSTCODE: codes.postcode_cleaner}
 _NAMES = (Target.GIVEN_NAME, Target.GIVEN_NAMES, Target.MIDDLE_NAME, Target.SURNAME, *FULL_NAMES)
+_TITLED = (Target.GIVEN_NAME, Target.GIVEN_NAMES, Target.FULL_NAME)
 _DATE_PIECES = (Target.BIRTH_YEAR, Target.BIRTH_MONTH, Target.BIRTH_DAY)
 # Several columns with one of these targets are pieces of one value. With any other target they are alternatives.
 _JOINERS = dict.fromkeys((*_NAMES, Target.TEXT), " ") | dict.fromkeys((Target.STREET, Target.ADDRESS), ", ")
@@ -140,19 +142,21 @@ class CleanTable:
         self._clean(", ".join(headers), target, joined, lambda text: dates.check_date(*text.split("/")))
 
     def _clean_age(self, name: str) -> None:
-        ages = self._raw.pop(name)
+        written = self._raw.pop(name)
         if headers := self._mapping.named(Target.AGE_DATE):
             column, style = self._dates(headers[0], self.date_order)
             taken = column.map(lambda text: "/".join(style.clean(text)[1:3]))
         elif self._mapping.age_year:
-            taken = Column(np.ones(len(ages), np.int32), ["", f"{self._mapping.age_year}/"])
+            taken = Column(np.ones(len(written), np.int32), ["", f"{self._mapping.age_year}/"])
         else:
             years = map(str, range(date.today().year, date.today().year - 30, -1))
             raise Question("age_year", f'In which year were the ages in column "{name}" true?', {y: y for y in years})
-        joined = ages.combine(taken, lambda age, when: f"{age}/{when or '/'}" if fold(age) else "")
-        self._clean(name, Target.AGE, joined, lambda text: dates.year_of_birth(*text.rsplit("/", 2)))
+        joined = written.combine(taken, lambda age, when: f"{age}/{when or '/'}" if fold(age) else "")
+        self._clean(name, Target.AGE, joined, lambda text: ages.year_of_birth(*text.rsplit("/", 2)))
 
     def _clean(self, name: str, target: Target, raw: Column, cleaner: Cleaner) -> None:
+        if target.current in _TITLED:
+            cleaner = minding_custom(cleaner, raw)
         store = self.former if target.is_former else self.parts
         for part, column in zip(target.parts, self._apply(name, target, raw, cleaner, len(target.parts)), strict=True):
             store[part] = store[part].otherwise(column) if part in store else column

@@ -7,6 +7,8 @@ from unicodedata import ucd_3_2_0
 
 from anyascii import anyascii
 
+from .bengali import romanised
+
 
 class Flaw(StrEnum):
     """What was wrong with a cell."""
@@ -31,8 +33,8 @@ _ROUNDED_FROM = 7  # digits
 
 
 def latin(text: str) -> str:
-    """Any script in ASCII. Both tables are frozen, so the result does not depend on Python's Unicode version."""
-    return text if text.isascii() else anyascii(ucd_3_2_0.normalize("NFKC", text))
+    """Any script in ASCII. The tables are frozen, so the result does not depend on Python's Unicode version."""
+    return text if text.isascii() else anyascii(romanised(ucd_3_2_0.normalize("NFKC", text)))
 
 
 def words(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
+from ..cleaning.ages import years_of
 from ..cleaning.dates import DateStyle, without_time
 from ..cleaning.names import is_known_given_name
 from ..cleaning.places import split_address, split_locality
@@ -83,7 +84,7 @@ def fits(target: Target, cells: Sequence[str]) -> bool:
         case Target.PHONE | Target.IDENTIFIER | Target.BIRTH_DATE:
             return share(cells, lambda cell: has_digit(cell) and len(cell) > 4) > 0.7
         case Target.AGE:
-            return share(cells, is_short_number) > 0.7
+            return share(cells, lambda cell: years_of(cell) is not None) > 0.7
         case _:
             return share(cells, has_digit) > 0.7
 

@@ -70,6 +70,10 @@ def is_date(header: str) -> bool:
     return not _DATES.isdisjoint(header_words(header))
 
 
+def is_visit(header: str) -> bool:
+    return not set(lists.VISITS.split()).isdisjoint(header_words(header))
+
+
 def is_row_number(header: str) -> bool:
     return "".join(header_words(header)) in _ROW_NUMBERS
 

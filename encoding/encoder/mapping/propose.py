@@ -213,14 +213,15 @@ class _Proposal:
                     self._add_guess(name, Target.TOWN)
 
     def _settle_age(self) -> None:
-        """An age is of use only for want of a birth year, and with one column that says when it was true."""
-        ages = self._named(Target.AGE)
-        dated = [name for name in self.sample if name not in self.columns and headers.is_date(name)]
-        if ages and len(dated) == 1 and not self._has(Target.BIRTH_DATE, Target.BIRTH_YEAR):
-            self.columns[dated[0]] = Target.AGE_DATE
-            self.guessed.add(dated[0])
-        elif ages:
-            del self.columns[ages[0]]
+        """An age is of use only for want of a birth year. If no column says when it was true, that is asked."""
+        for age in self._named(Target.AGE):
+            dated = [name for name in self.sample if name not in self.columns and headers.is_date(name)]
+            visits = dated if len(dated) == 1 else [*filter(headers.is_visit, dated)]
+            if self._has(Target.BIRTH_DATE, Target.BIRTH_YEAR):
+                del self.columns[age]
+            elif visits:
+                self.columns[visits[0]] = Target.AGE_DATE
+                self.guessed.add(visits[0])
 
 
 def _id_column(sample: Sample, columns: dict[str, Target]) -> str | None:

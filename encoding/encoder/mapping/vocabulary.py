@@ -66,7 +66,9 @@ HEADERS = {
         jour_de_naissance jour_naissance día_de_nacimiento día_nacimiento dia_de_nascimento giorno_di_nascita
         giorno_nascita geboortedag день_рождения
     """,
-    Target.AGE: "age age_years age_in_years alter edad idade età leeftijd ålder wiek yaş umur возраст 年龄 年齢 나이",
+    Target.AGE: """
+        age age_years age_in_years alter edad idade età leeftijd ålder wiek yaş umur возраст বয়স 年龄 年齢 나이
+    """,
     Target.HOUSE_NUMBER: """
         house_number house_no house_num house_nr street_number street_no street_num building_number hausnummer haus_nr
         huisnr husnr
@@ -87,7 +89,7 @@ HEADERS = {
         town city upazila suburb locality village municipality post_town town_city city_town ort wohnort stadt
         gemeinde ville commune localité ciudad localidad municipio población cidade localidade città comune woonplaats
         plaats stad postort poststed kaupunki miasto miejscowość město obec város oraș şehir kota thành_phố город
-        sted bynavn postitoimipaikka
+        sted bynavn postitoimipaikka upazilla thana উপজেলা থানা
         місто πόλη المدينة עיר शहर শহর 城市 市区町村 도시
     """,
     Target.POSTCODE: """
@@ -99,6 +101,7 @@ HEADERS = {
     Target.LOCALITY: "city_state_zip city_zip plz_ort plz_wohnort cp_ville code_postal_ville postcode_woonplaats",
     Target.PHONE: """
         phone telephone tel mobile cell cellphone cell_phone mobile_phone contact_number contact_no msisdn telefon
+        মোবাইল ফোন যোগাযোগ
         telefonnummer handy mobil téléphone numéro_de_téléphone portable teléfono móvil celular telefone telemóvel
         cellulare telefoon telefoonnummer puhelin telepon điện_thoại телефон τηλέφωνο الهاتف טלפון 电话 手机 電話
         home_ph mob tfno tlf tél_portable tél_fixe mobiel mobiltelefon festnetz
@@ -149,6 +152,7 @@ NEUTRAL = """
     resident applicant voter employee citizen individual beneficiary paciente paziente patienten of the du del do des
     en eng english home residential residence res mailing current curr legal primary main usual registered personal
     code cd desc description text txt value std clean raw number num no nr dd mm yy yyyy ddmmyyyy yyyymmdd mmddyyyy
+    রোগীর নম্বর নং
 """
 # Words that show a column to be about someone or something else.
 UNRELATED = """
@@ -168,14 +172,15 @@ UNRELATED = """
     huisarts contactpersoon noodgeval pårørende anhörig læge lege läkare
 """
 # When an age was true.
-DATES = "date dt year yr datum jahr fecha año data année дата"
+DATES = "date dt year yr datum jahr fecha año data année дата তারিখ"
+VISITS = "visit admission admit admitted encounter registration attendance consultation service sample test"
 # Best first. A row's number is no id: it changes when the file is sorted.
 IDS = (
     "record_id rec_id record_key record_number record_no row_id unique_id source_id local_id uid uuid guid",
     """
     id identifier key ref reference mrn urn medical_record_number hospital_number number no nr num code kennung nummer
     urno umrn ipp nhc patientennummer fallnummer identifiant matricule numéro identificador
-    código codice идентификатор номер код 编号 番号 번호
+    código codice идентификатор номер код আইডি 编号 番号 번호
     """,
 )
 ROW_NUMBERS = "row row_number row_no row_num rn line line_number index unnamed column seq sl_no s_no lfd_nr"
