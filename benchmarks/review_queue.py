@@ -92,7 +92,7 @@ def main() -> None:
         return {"pair": actions.held_pair(reviewer).pk, "verdict": next(verdicts)}
 
     tables.heading(f"With {options.waiting:,} pairs waiting", "Median ms", "95th percentile", "Longest")
-    by_page = timed(lambda: browser.post(world.url("review:answer"), sent(), follow=True))
+    by_page = timed(lambda: browser.post(world.url("review:answer"), sent(), headers={"HX-Request": "true"}))
     by_call = timed(lambda: program.post(world.url("api:review_answers"), sent(), "application/json"))
     slowest = max(
         report("An answer and the next page, inside Django", by_page),

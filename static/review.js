@@ -18,7 +18,7 @@ addEventListener("change", ({ target }) => {
 // htmx puts the next pair in place. Any other answer, such as the sign-in page, needs a page of its own.
 const focusHeading = () => document.querySelector("h1").focus({ preventScroll: true });
 addEventListener("htmx:beforeSwap", (event) => {
-  if (!event.detail.isError && new URL(event.detail.xhr.responseURL).pathname === location.pathname) return;
+  if (!event.detail.isError && new URL(event.detail.xhr.responseURL).pathname.startsWith(location.pathname)) return;
   event.preventDefault();
   location.reload();
 });

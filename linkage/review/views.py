@@ -40,8 +40,10 @@ def _refusal_shown(request: SignedInRequest) -> Iterator[None]:
         messages.error(request, str(refusal))
 
 
-def _to_desk(me: Membership) -> HttpResponse:
-    """Past the site's menus, so that the whole pair is in view."""
+def _to_desk(request: SignedInRequest, me: Membership) -> HttpResponse:
+    """htmx is spared a round trip. Otherwise the page opens past the site's menus, with the whole pair in view."""
+    if "HX-Request" in request.headers:
+        return _desk(request, me)
     return redirect(reverse("review:desk", args=[me.project_id], fragment="main"))
 
 
@@ -57,6 +59,10 @@ def _closed(me: Membership) -> str:
 @require_safe
 @member_page
 def desk(request: SignedInRequest, me: Membership) -> HttpResponse:
+    return _desk(request, me)
+
+
+def _desk(request: SignedInRequest, me: Membership) -> HttpResponse:
     try:
         pair, setup = actions.held_pair(me), access.check_under_review(me.project)
     except RefusedError as refusal:
@@ -82,7 +88,7 @@ def take(request: SignedInRequest, me: Membership) -> HttpResponse:
             actions.restore_skipped(by=me)
         if not actions.take_pair(by=me) and leases.has_work(me):
             messages.info(request, "Other reviewers hold the last pairs, or their rivals. Try again in a moment.")
-    return _to_desk(me)
+    return _to_desk(request, me)
 
 
 @require_POST
@@ -92,7 +98,7 @@ def answer(request: SignedInRequest, me: Membership) -> HttpResponse:
     sent = _sent(AnswerForm(request.POST))
     with _refusal_shown(request):
         actions.answer_pair(sent["pair"], sent["verdict"], sent["note"], by=me)
-    return _to_desk(me)
+    return _to_desk(request, me)
 
 
 @require_POST
@@ -101,14 +107,14 @@ def undo(request: SignedInRequest, me: Membership) -> HttpResponse:
     access.check_reviewer(me)
     with outcome_message(request, "Your last answer is undone."):
         actions.undo_answer(_sent(PairForm(request.POST))["pair"], by=me)
-    return _to_desk(me)
+    return _to_desk(request, me)
 
 
 @require_POST
 @member_page
 def stop(request: SignedInRequest, me: Membership) -> HttpResponse:
     actions.release_pair(by=me)
-    return _to_desk(me)
+    return _to_desk(request, me)
 
 
 @member_page
