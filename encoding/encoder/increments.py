@@ -119,13 +119,14 @@ class Past:
         return Changes(int((~self.known).sum()), int(corrected.sum()), int((self.sizes - present).sum()))
 
     def settled(self, records: Records, found: Persons) -> Persons:
-        """Keeps each earlier person that nothing new touches.
+        """Keeps each earlier person that nothing new touches, unless every pair between two parts of it is now against.
 
         The weights for finding repeats shift a little with every extract, and would regroup those on the threshold.
         """
         news = ~(self.known & self.intact[self.rows])
         near_news = np.isin(found.of_record, found.of_record[news])
-        touched = near_news | np.isin(self.rows, self.rows[near_news])
+        first, second = self.rows[found.refuted]
+        touched = near_news | np.isin(self.rows, np.append(self.rows[near_news], first[first == second]))
         groups = np.where(touched, found.of_record, len(records) + self.rows)
         return regrouped(records, found, np.unique(groups, return_inverse=True)[1].astype(np.int32))
 

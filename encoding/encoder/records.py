@@ -160,3 +160,5 @@ class Persons:
     records: Records
     precision: float  # of the grouping, as estimated from the file
     recall: float
+    # Pairs of records, in two rows, whose persons were compared and have no pair in favour.
+    refuted: NDArray[np.int32] = field(default_factory=lambda: np.empty((2, 0), np.int32))

@@ -131,6 +131,15 @@ def test_a_person_that_nothing_new_touches_is_not_regrouped_and_one_with_a_corre
     assert (len(sent.rows), sent.header.held_persons) == (2, 101)
 
 
+@pytest.mark.parametrize(("refuted", "people"), [([[], []], 100), ([[5], [100]], 101)])
+def test_an_untouched_person_is_split_only_if_the_evidence_is_against_it(custodians, tmp_path, refuted, people):
+    site, records = Site(tmp_path, custodians[0]), extract(FIRST | {"x": 700, "new": 701}, repeats=True)
+    earlier, joined = records.take(np.arange(101)), np.array([*range(100), 5], np.int32)
+    site.send(replace(earlier, persons=regrouped(earlier, records.persons, joined)))
+    sent = site.send(replace(records, persons=replace(records.persons, refuted=np.array(refuted, np.int32))))
+    assert sent.header.held_persons == people + 1
+
+
 def test_a_corrected_record_gets_new_fillers(site):
     before, sent = site.holding, site.send(extract(FIRST | {"R9": 711}))
     old = before.read(np.searchsorted(before.pseudonyms, sent.pseudonyms))
