@@ -98,7 +98,7 @@ class SchemaForm(_FieldsForm):
                 in_use = any(field.errors or (field.value() or default) != default for field, default in own)
                 groups.append((group, [field for field, _ in own], in_use))
             about = {
-                name: getattr(kind, name) for name in ("encoding", "label", "summary", "takes_fields", "is_fitted")
+                name: getattr(kind, name) for name in ("encoding", "label", "summary", "takes_fields", "has_forecast")
             }
             listed.append(EncodingChoice(about, kind is self.kind, groups))
         return listed

@@ -44,7 +44,7 @@ def request_forecast(fields: Iterable[Field], population: int, *, by: Membership
     """It changes nothing in the project. A question that was asked before gets that forecast again."""
     access.check_coordinator(by)
     schema = Choices(tuple(fields), population, **more).design()
-    if not schema.is_fitted:
+    if not schema.has_forecast:
         raise RefusedError(f"There is no forecast for this encoding: {schema.label}.", "no_forecast")
     with transaction.atomic():
         by.project.lock()
@@ -64,7 +64,7 @@ def request_forecast(fields: Iterable[Field], population: int, *, by: Membership
 
 def current_forecast(epoch: Epoch) -> Forecast | None:
     """The forecast for the epoch's schema and today's profiles, if there is one."""
-    if not epoch.schema.is_fitted:
+    if not epoch.schema.has_forecast:
         return None
     return epoch.project.forecasts.filter(question=question(epoch.schema, epoch)).first()
 

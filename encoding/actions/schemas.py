@@ -50,9 +50,16 @@ class Choices:
                 "bad_stand_ins",
             )
         spectra = [profile.counts.spectrum for profile in profiles]
+        small_groups = [(profile.counts.people, profile.counts.small_groups) for profile in profiles]
         try:
             return design(
-                self.encoding, self.fields, self.population, options=self.options, stand_ins=stand_ins, spectra=spectra
+                self.encoding,
+                self.fields,
+                self.population,
+                options=self.options,
+                stand_ins=stand_ins,
+                spectra=spectra,
+                small_groups=small_groups,
             )
         except OptionError as error:
             raise BadOptionError(error) from None

@@ -11,7 +11,14 @@ from rest_framework import serializers
 
 from encoding.actions import forecasts, profiles, schemas
 from encoding.encoder.fields import Field
-from encoding.encoder.schema import DEFAULT_ENCODING, ENCODINGS, LARGEST_POPULATION, TEMPLATES, schema_class
+from encoding.encoder.schema import (
+    DEFAULT_ENCODING,
+    ENCODINGS,
+    LARGEST_POPULATION,
+    TEMPLATE_ENCODINGS,
+    TEMPLATES,
+    schema_class,
+)
 from encoding.models import Forecast, Profile, SchemaVersion
 from projects import access
 from projects.api.calls import Call, Many, Raw, operation
@@ -39,6 +46,8 @@ class FieldChoiceSerializer(serializers.Serializer[Any]):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         template, names = attrs.pop("template", None), attrs.pop("link_on", None)
+        if template in TEMPLATE_ENCODINGS:
+            attrs.setdefault("encoding", TEMPLATE_ENCODINGS[template])
         if not schema_class(attrs.get("encoding", DEFAULT_ENCODING)).takes_fields:
             if template or names:
                 raise serializers.ValidationError("This encoding takes neither a template nor fields to link on.")

@@ -29,6 +29,7 @@ ENCODINGS = {  # each one's Schema class, imported on first use
     "salted": "salted.schema:SaltedSchema",
     "classic": "classic.schema:ClassicSchema",
     "clkhash": "classic.clkhash.schema:ClkhashSchema",
+    "ppirl": "ppirl.schema:PpirlSchema",
 }
 DEFAULT_ENCODING = "salted"
 SMALLEST_POPULATION = 1_000  # below this, nearly any value would pass as rare
@@ -41,7 +42,12 @@ TEMPLATES = {
     "health": (*_NAMES, Field.SEX, Field.BIRTH_DATE, *_ADDRESS, Field.PHONE, Field.IDENTIFIER),
     "census": (*_NAMES, Field.MIDDLE_NAME, Field.SEX, Field.BIRTH_DATE, *_ADDRESS, Field.BIRTH_PLACE),
     "minimal": (*_NAMES, Field.SEX, Field.BIRTH_DATE, Field.POSTCODE),
+    "PPiRL": (*_NAMES, Field.MIDDLE_NAME, Field.SEX, Field.BIRTH_YEAR, Field.TOWN, Field.PHONE),
 }
+TEMPLATE_ENCODINGS = {"PPiRL": "ppirl"}  # the others have the default
+
+SmallGroups = dict[str, tuple[int, ...]]
+"""By k, and by level of generalisation: how many of a file's people are in groups of under k."""
 
 
 class Encoded(Protocol):
@@ -64,6 +70,7 @@ class Draft:
     options: Values  # checked, and complete
     spectra: Sequence["Spectrum"]  # from the custodians' profiles
     records: Sequence[Records]  # in a rehearsal, the files themselves
+    small_groups: Sequence[tuple[int, SmallGroups]] = ()  # with each file's number of people
 
 
 @dataclass(frozen=True)
@@ -74,7 +81,8 @@ class Schema(ABC):
     label: ClassVar[str]
     summary: ClassVar[str]  # a sentence or two for the coordinator who chooses
     OPTIONS: ClassVar[tuple[Option, ...]] = ()
-    is_fitted: ClassVar[bool] = False  # whether the profiles shape it, and a forecast can try it
+    is_fitted: ClassVar[bool] = False  # whether the profiles shape it
+    has_forecast: ClassVar[bool] = False
     takes_fields: ClassVar[bool] = True  # or else it says for itself what a file holds
 
     fields: tuple[Field, ...]
@@ -128,7 +136,20 @@ class Schema(ABC):
         """The file as this schema takes it. A profile wants `every_field` that the file has."""
         from .extract import load_extract  # the site reads schemas, and never a data file
 
-        return load_extract(path, None if every_field else self.fields, mapping, progress, self.stand_ins)
+        fields = None if every_field else self.fields
+        return self.extended(load_extract(path, fields, mapping, progress, self.stand_ins), path)
+
+    def extended(self, extract: "Extract", path: Path) -> "Extract":
+        """With whatever else this encoding takes from the file."""
+        return extract
+
+    def small_groups(self, records: Records) -> SmallGroups:
+        """Empty unless the encoding generalises."""
+        return {}
+
+    def withheld(self, records: Records) -> NDArray[np.intp]:
+        """The records that are sent with less than they have. An update sends each again once that is no longer so."""
+        return np.empty(0, np.intp)
 
     def encode(
         self,
@@ -204,12 +225,14 @@ def design(
     stand_ins: Iterable[str] = (),
     spectra: Sequence["Spectrum"] = (),
     records: Sequence[Records] = (),
+    small_groups: Sequence[tuple[int, SmallGroups]] = (),
 ) -> Schema:
     """An option that is left out has its default. A very small population is rounded up."""
     kind = schema_class(encoding)
     chosen, stand_ins = (in_order(fields), tuple(stand_ins)) if kind.takes_fields else ((), ())
     values = completed(kind.OPTIONS, options or {})
-    return kind._design(Draft(chosen, max(population, SMALLEST_POPULATION), stand_ins, values, spectra, records))
+    population = max(population, SMALLEST_POPULATION)
+    return kind._design(Draft(chosen, population, stand_ins, values, spectra, records, small_groups))
 
 
 def schema_class(encoding: str) -> type[Schema]:

@@ -1,5 +1,6 @@
 """The profile that a custodian sends: rounded counts about every field of its file, and nothing else."""
 
+import dataclasses
 from collections import Counter
 from dataclasses import dataclass
 
@@ -8,9 +9,11 @@ from .documents import Document
 from .errors import EncoderError
 from .extract import Extract
 from .fields import Field
+from .ppirl.generalising import GROUP_SIZES, LADDER
 from .profile import Profile, count_filled
 from .salted.spectrum import SMALLEST_COUNT, Spectrum
 
+_SMALL_GROUPS = {str(k): len(LADDER) for k in GROUP_SIZES}
 _FLAWS = {
     Flaw.INVALID: "Bad values",
     Flaw.MISTYPED: "Mistyped values",
@@ -33,9 +36,13 @@ class SharedProfile(Document):
     repeats: int
     unlinkable: int
     bands: dict[str, tuple[int, ...]]
+    small_groups: dict[str, tuple[int, ...]] = dataclasses.field(default_factory=dict)  # see `Schema.small_groups`
 
     def __post_init__(self) -> None:
+        if {k: len(levels) for k, levels in self.small_groups.items()} not in ({}, _SMALL_GROUPS):
+            raise EncoderError(f"This profile's groups are not those that the encoder counts. {self.REMEDY}")
         of_records = [*self.filled.values(), self.repeats, self.unlinkable]
+        of_records += [count for levels in self.small_groups.values() for count in levels]
         counts = [*of_records, *self.flaws.values(), *(count for band in self.bands.values() for count in band)]
         if max(self.spectrum.records, *of_records) > self.records or any(count != _rounded(count) for count in counts):
             raise EncoderError(f"This profile's counts are not those that the encoder makes. {self.REMEDY}")
@@ -63,7 +70,10 @@ class SharedProfile(Document):
             "Likely repeats": self.repeats,
             "Records that cannot be linked": self.unlinkable,
         }
-        return {label: f"{count:,}" for label, count in counts.items()}
+        return {label: f"{count:,}" for label, count in counts.items()} | {
+            f"People in groups of under {k}, by level": "; ".join(f"{count:,}" for count in self.small_groups[k])
+            for k in sorted(self.small_groups, key=int)
+        }
 
     def band_facts(self) -> dict[str, str]:
         return {
@@ -86,6 +96,7 @@ def share(extract: Extract, report: Profile) -> SharedProfile:
         _rounded(len(report.repeats)),
         _rounded(len(report.unlinkable)),
         {name: tuple(map(_rounded, band)) for name, band in spectrum.bands.items()},
+        {k: tuple(map(_rounded, levels)) for k, levels in report.small_groups.items()},
     )
 
 

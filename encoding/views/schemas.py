@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 from encoding import display
 from encoding.actions import forecasts, profiles, schemas
 from encoding.actions.schemas import Choices
-from encoding.encoder.schema import TEMPLATES
+from encoding.encoder.schema import DEFAULT_ENCODING, TEMPLATE_ENCODINGS, TEMPLATES
 from encoding.forms import ImportForm, ProjectForm, SchemaForm
 from encoding.models import Epoch
 from projects import access
@@ -26,14 +26,19 @@ def create_project(request: SignedInRequest) -> HttpResponse:
     access.check_may_create_projects(request.user)
     template = TEMPLATES.get(request.GET.get("template", ""))
     if template is None:
-        return render(request, "encoding/templates.html", {"templates": TEMPLATES})
+        return render(
+            request, "encoding/templates.html", {"templates": TEMPLATES, "other_encodings": TEMPLATE_ENCODINGS}
+        )
     form = ProjectForm(request.POST or None, initial={"held": template})
     if form.is_valid():
         with refusal_on(form, "held"):
             data = form.cleaned_data
-            return redirect(
-                schemas.create_project(data["name"], data["purpose"], data["held"], data["population"], by=request.user)
+            encoding = TEMPLATE_ENCODINGS.get(request.GET["template"], DEFAULT_ENCODING)
+            project = schemas.create_project(
+                data["name"], data["purpose"], data["held"], data["population"], encoding=encoding, by=request.user
             )
+            # Another encoding has options, which only the editor shows.
+            return redirect(project) if encoding == DEFAULT_ENCODING else redirect("encoding:change_schema", project.pk)
     return render(request, "encoding/create_project.html", {"form": form})
 
 
@@ -94,7 +99,9 @@ def _starting_point(request: SignedInRequest, epoch: Epoch) -> Choices:
         match request.GET.dict():
             case {"template": name}:
                 held = display.held_by_two(profile.counts for profile in epoch.profiles)
-                return replace(now, fields={**TEMPLATES, "shared": tuple(held)}[name])
+                encoding = TEMPLATE_ENCODINGS.get(name, now.encoding)
+                start = now if encoding == now.encoding else replace(now, encoding=encoding, options={})
+                return replace(start, fields={**TEMPLATES, "shared": tuple(held)}[name])
             case {"version": number}:
                 return Choices.of(schemas.get_version(request.me, int(number)).schema)
             case {"forecast": key}:
