@@ -28,6 +28,7 @@ class Shown(TypedDict):
 # By column: the greatest distance that a slip usually makes. They follow encoding/encoder/salted/filters.py.
 # In any other column, two values are the same or different.
 _SLIP = {
+    "name": 13,
     "given_name": 13,
     "surname": 13,
     "birth_year": 2,
@@ -45,7 +46,7 @@ _SLIP = {
 _CLASSIC_SLIP = 10  # there, one scale serves every column
 _COLUMNS = {Field.BIRTH_DATE: ("birth_year", "birthday"), Field.STREET: ("house_number", "road")}
 _LABELS = {"birthday": "Birth day and month", "middle_name": "Middle initial", "road": "Street name"}
-_READING_ORDER = [column for field in Field for column in _COLUMNS.get(field, [field])]
+_READING_ORDER = ["name", *(column for field in Field for column in _COLUMNS.get(field, [field]))]
 _LEVELS = np.array([level.value for level in Level], object)
 
 
