@@ -22,9 +22,8 @@ LONGEST = timedelta(minutes=10)
 
 def question(schema: Schema, epoch: Epoch) -> dict[str, Any]:
     """A file without a profile is taken to be as large as the schema allows, and to have every field."""
-    counts = [seat.profile and seat.profile.counts for seat in epoch.roster]
-    counts += [None] * (MIN_CUSTODIANS - len(counts))
-    asked = [field for field in Field if set(field.parts) <= set(schema.parts)]  # a birth date brings its year
+    files = [(seat.custodian.name, seat.profile and seat.profile.counts) for seat in epoch.roster]
+    files += [("", None)] * (MIN_CUSTODIANS - len(files))
     return {
         "version": 1,
         "fields": [*map(str, schema.fields)],
@@ -32,10 +31,11 @@ def question(schema: Schema, epoch: Epoch) -> dict[str, Any]:
         **schema.options,
         "files": [
             {
+                "custodian": name,
                 "records": min(each.people, schema.population) if each else schema.population,
-                "completeness": each and {str(field): round(each.completeness(field), 3) for field in asked},
+                "completeness": each and {str(field): round(each.completeness(field), 3) for field in Field},
             }
-            for each in counts
+            for name, each in files
         ],
     }
 

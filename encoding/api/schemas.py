@@ -118,6 +118,26 @@ class ForecastSerializer(serializers.Serializer[Any]):
     failure = serializers.CharField()
 
 
+class AdviceSerializer(serializers.Serializer[Any]):
+    field = serializers.ChoiceField(FIELD_NAMES, allow_null=True, help_text="To add. Null for the looser rarity limit.")
+    held_by = serializers.ListField(child=serializers.CharField(), help_text="The custodians whose profiles have it.")
+    is_shared = serializers.BooleanField(help_text="Whether two hold it. If not, it was tried as if all did.")
+    f1_gain = serializers.FloatField()
+    recall_gain = serializers.FloatField()
+    precision_gain = serializers.FloatField()
+
+
+class AdvisedForecastSerializer(ForecastSerializer):
+    """Only for coordinators, since the advice tells what each custodian holds."""
+
+    advice = AdviceSerializer(
+        source="result.advice",
+        many=True,
+        allow_null=True,
+        help_text="The changes that would help, best first. Null until it has finished, and with little left to gain.",
+    )
+
+
 class CurrentSchema(Call):
     @operation("get_schema", Scope.READ, gives=SchemaSerializer)
     def get(self, me: Membership) -> SchemaVersion:
@@ -182,19 +202,19 @@ def _forecasts(me: Membership) -> QuerySet[Forecast]:
 
 
 class Forecasts(Call):
-    @operation("list_forecasts", Scope.READ, gives=Many(ForecastSerializer))
+    @operation("list_forecasts", Scope.READ, gives=Many(AdvisedForecastSerializer))
     def get(self, me: Membership) -> QuerySet[Forecast]:
         """Newest first. For coordinators."""
         return _forecasts(me)
 
-    @operation("request_forecast", Scope.MANAGE, takes=NewSchemaSerializer, gives=ForecastSerializer, status=202)
+    @operation("request_forecast", Scope.MANAGE, takes=NewSchemaSerializer, gives=AdvisedForecastSerializer, status=202)
     def post(self, me: Membership, **choices: Any) -> Forecast:
         """A worker rehearses these choices on invented people. The project's schema does not change."""
         return forecasts.request_forecast(**choices, by=me)
 
 
 class OneForecast(Call):
-    @operation("get_forecast", Scope.READ, gives=ForecastSerializer)
+    @operation("get_forecast", Scope.READ, gives=AdvisedForecastSerializer)
     def get(self, me: Membership, forecast_id: UUID) -> Forecast:
         """For coordinators."""
         return get_object_or_404(_forecasts(me), pk=forecast_id)

@@ -13,7 +13,8 @@ from django.views.decorators.http import require_POST, require_safe
 from encoding import display
 from encoding.actions import forecasts, profiles, schemas
 from encoding.actions.schemas import Choices
-from encoding.encoder.schema import DEFAULT_ENCODING, TEMPLATE_ENCODINGS, TEMPLATES
+from encoding.encoder.fields import Field
+from encoding.encoder.schema import DEFAULT_ENCODING, TEMPLATE_ENCODINGS, TEMPLATES, in_order
 from encoding.forms import ImportForm, ProjectForm, SchemaForm
 from encoding.models import Epoch
 from projects import access
@@ -108,7 +109,8 @@ def _starting_point(request: SignedInRequest, epoch: Epoch) -> Choices:
                 tried = get_object_or_404(epoch.project.forecasts, pk=UUID(key))
                 asked, stand_ins = tried.question, tuple(tried.stand_ins)
                 options = {"rarity_limit": asked["rarity_limit"]}
-                return Choices(tuple(tried.fields), asked["population"], stand_ins, options=options)
+                added = map(Field, request.GET.getlist("add"))  # from the forecast's advice
+                return Choices(in_order([*tried.fields, *added]), asked["population"], stand_ins, options=options)
     except (KeyError, ValueError):
         raise Http404 from None
     return now
