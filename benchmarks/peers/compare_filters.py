@@ -3,6 +3,7 @@
 import json
 import multiprocessing
 import os
+import resource
 import sys
 import time
 
@@ -41,10 +42,14 @@ def faiss_ways(left, right, threshold):
     return [lambda: index.range_search(left, radius), lambda: index.search(left, 1)]
 
 
+def cpu_seconds():
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def seconds(way):
-    start, start_cpu = time.perf_counter(), sum(os.times()[:4])
+    start, start_cpu = time.perf_counter(), cpu_seconds()
     way()
-    return time.perf_counter() - start, sum(os.times()[:4]) - start_cpu
+    return time.perf_counter() - start, cpu_seconds() - start_cpu
 
 
 if __name__ == "__main__":

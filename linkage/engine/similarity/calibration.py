@@ -105,7 +105,7 @@ def _shifts(found: Floats, sizes: Sequence[int], examined: float) -> Floats:
 
 def _first_guess(scores: Floats, decoys: Floats) -> Floats:
     """A pair is a match if hardly any decoy scores as high."""
-    return (scores > np.quantile(np.append(decoys, [0.4]), 0.995)).astype(np.float64)
+    return np.asarray(scores > np.quantile(np.append(decoys, [0.4]), 0.995), np.float64)
 
 
 def _sample(pairs: Evidence) -> tuple[NDArray[np.intp], float]:

@@ -12,7 +12,7 @@ from numba.extending import intrinsic
 
 from .filters import LANE_WORDS, Floats, Ints, Words
 
-THREADS: int = numba.config.NUMBA_NUM_THREADS
+THREADS: int = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
 TILE = 128  # filters; at 1,024 bits a tile is 16 kB, and stays in the first cache
 BATCH = 2048  # queries; enough to repay filling a tile, and few enough for the second cache
 FULL = -1
@@ -22,9 +22,11 @@ _LOW = (1 << 32) - 1  # tells the compiler that a narrow multiplication will do
 _TAKEN = -1
 
 
-@intrinsic
-def _popcount(_: Any, word: Any) -> Any:
+def _ctpop(_: Any, word: Any) -> Any:
     return numba.int64(numba.uint64), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+_popcount: Any = intrinsic(_ctpop)
 
 
 @numba.njit(inline="always")

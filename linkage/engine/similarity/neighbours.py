@@ -23,7 +23,7 @@ _FLOOR_SAMPLE = 512
 
 
 class Neighbours:
-    """Takes every file's filters. Where they are `mirrored`, a pair counts the better of a filter and its complement."""
+    """Takes every file's filters. If they are `mirrored`, the better of a filter and its complement counts."""
 
     def __init__(self, everyone: Sequence[Words], bits: int, blocking: Blocking, mirrored: bool) -> None:
         self._blocking, self._mirrored, self._bits = blocking, mirrored, bits

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..housemates import Housemates
 from ..pairs import Candidates, Evidence

@@ -15,7 +15,7 @@ _SAMPLE = 256
 def most_common(queries: Words, members: Words) -> Ints:
     """The most bits that each query can share with any of the members, which have one popcount."""
     ones, zeros = np.bitwise_and.reduce(members), ~np.bitwise_or.reduce(members)
-    return np.minimum(popcounts(queries & ~zeros), popcounts(members[0]) - popcounts(~queries & ones))
+    return np.asarray(np.minimum(popcounts(queries & ~zeros), popcounts(members[0]) - popcounts(~queries & ones)))
 
 
 def multibit_trees(left: Filters, right: Filters, goal: Goal, leaf: int = LEAF) -> Iterator[Pass]:
