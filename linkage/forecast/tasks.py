@@ -7,7 +7,7 @@ from celery import shared_task
 from encoding.actions import forecasts
 from encoding.encoder.errors import EncoderError
 
-from . import trial
+from . import answer
 
 logger = logging.getLogger(__name__)
 
@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 def work() -> None:
     while forecast := forecasts.claim_forecast():
         try:
-            forecasts.finish_forecast(forecast, trial.forecast(forecast.question))
+            forecasts.finish_forecast(forecast, answer.forecast(forecast.question))
         except EncoderError as error:
             forecasts.fail_forecast(forecast, str(error))
         except Exception:

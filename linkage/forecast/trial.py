@@ -1,4 +1,4 @@
-"""The rehearsal behind a forecast, through the real cleaning, encoding and engine. No Django."""
+"""One rehearsal on invented people, through the real cleaning, encoding and engine. No Django."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,45 +25,13 @@ from ..engine.pairs import Evidence
 from ..rehearsal.inputs import read_truth
 from ..synthetic import write_set
 
-VERSION = 1
-MOST_FILES = 5
-MOST_RECORDS = 60_000  # in all files together, before small files are topped up
 FEWEST_RECORDS = 1_000  # in a file that has as many
 OVERLAP = 0.5
-NOISES = {"usual": 1.0, "messy": 2.0}
 
 Json = dict[str, Any]
 
 
-def forecast(question: Json) -> Json:
-    """The same question always gets the same answer."""
-    files = sorted(question["files"], key=lambda file: -file["records"])[:MOST_FILES]
-    real = [file["records"] for file in files]
-    scale = min(1, MOST_RECORDS / sum(real))
-    sizes = [max(round(records * scale), min(records, FEWEST_RECORDS)) for records in real]
-    result: Json = {
-        "version": VERSION,
-        "records": sizes,
-        "total": sum(sizes),
-        "smaller_by": round(sum(file["records"] for file in question["files"]) / sum(sizes), 1),
-        "without_profile": sum(file["completeness"] is None for file in files),
-        "overlap": OVERLAP,
-    }
-    fields, population = [*map(Field, question["fields"])], question["population"]
-    for name, noise in NOISES.items():
-        parties, truth = _invent(fields, sizes, noise)
-        random = np.random.default_rng(0)
-        parties = [_thinned(own, file["completeness"] or {}, random) for own, file in zip(parties, files, strict=True)]
-        # Which records can be linked depends on the real population, as that decides which values are rare.
-        trial = _Trial(parties, truth, fields, population, question["rarity_limit"])
-        quality = trial.quality()
-        if scale < 1:  # But who meets a stranger depends on how nearly the files fill the population.
-            trial = _Trial(parties, truth, fields, max(round(population * scale), *sizes), question["rarity_limit"])
-        result[name] = quality | trial.privacy()
-    return result
-
-
-class _Trial:
+class Trial:
     """The files encoded and compared, under rules that are fitted to them as real ones are to theirs."""
 
     def __init__(
@@ -90,7 +58,7 @@ class _Trial:
         decoys = Evidence(self.decoys["tags"], self.decoys["distances"])
         measured = measure(link(self.candidates, decoys, self.sizes, self.filters).persons, self.truth)
         unlinkable = self._per_record(self.unlinkable)
-        return {"precision": measured["precision"], "recall": measured["recall"], "unlinkable": unlinkable}
+        return {name: measured[name] for name in ("precision", "recall", "f1")} | {"unlinkable": unlinkable}
 
     def privacy(self) -> Json:
         pairs = np.stack([self.candidates.first, self.candidates.second])
@@ -104,11 +72,16 @@ class _Trial:
         return round(count / len(self.truth), 6)
 
 
-def _invent(fields: Sequence[Field], sizes: Sequence[int], noise: float) -> tuple[list[Records], NDArray[np.int64]]:
+def invent(fields: Sequence[Field], sizes: Sequence[int], noise: float) -> tuple[list[Records], NDArray[np.int64]]:
     with TemporaryDirectory(prefix="veilmatch-forecast-") as folder:
         paths = write_set(Path(folder), rows=sizes, overlap=OVERLAP, noise=noise, fields=fields)
         parties = {path.stem: load_extract(path, fields, Mapping(repeats=False)).records for path in paths}
         return [*parties.values()], read_truth(Path(folder, "truth.csv"), parties)
+
+
+def thinned(parties: Sequence[Records], completeness: Sequence[dict[str, float] | None]) -> list[Records]:
+    random = np.random.default_rng(0)
+    return [_thinned(records, shares or {}, random) for records, shares in zip(parties, completeness, strict=True)]
 
 
 def _thinned(records: Records, completeness: dict[str, float], random: np.random.Generator) -> Records:
@@ -121,3 +94,9 @@ def _thinned(records: Records, completeness: dict[str, float], random: np.random
         kept |= {part: stays | kept.get(part, False) for part in field.parts}  # a birth year outlasts the whole date
     thinned = {part: column.without(~kept[part]) for part, column in records.parts.items() if part in kept}
     return replace(records, parts=records.parts | thinned)
+
+
+def shrunk(files: Sequence[Json], most: int) -> list[int]:
+    """Sizes that come to `most` in all, before small files are topped up."""
+    scale = min(1, most / sum(file["records"] for file in files))
+    return [max(round(file["records"] * scale), min(file["records"], FEWEST_RECORDS)) for file in files]

@@ -6,24 +6,24 @@ from django.utils import timezone
 from encoding.actions import forecasts
 from encoding.encoder.fields import Field
 from encoding.models import Forecast
-from linkage.forecast import tasks, trial
+from linkage.forecast import answer, tasks
 from projects.errors import RefusedError
 from tests.world import FIELDS, signed_in
 
 
 @pytest.fixture
 def usual_errors_only(monkeypatch):
-    monkeypatch.setattr(trial, "NOISES", {"usual": 1.0})
+    monkeypatch.setattr(answer, "NOISES", {"usual": 1.0})
 
 
 def question(*records, completeness=None):
-    files = [{"records": each, "completeness": completeness} for each in records]
+    files = [{"custodian": "North", "records": each, "completeness": completeness} for each in records]
     return {"fields": [*FIELDS], "population": max(records), "rarity_limit": 0.1, "files": files}
 
 
 def test_gaps_and_errors_lower_the_forecast():
-    whole = trial.forecast(question(1500, 1500))
-    gappy = trial.forecast(question(1500, 1500, completeness={Field.BIRTH_DATE: 0.4, Field.POSTCODE: 0}))
+    whole = answer.forecast(question(1500, 1500))
+    gappy = answer.forecast(question(1500, 1500, completeness={Field.BIRTH_DATE: 0.4, Field.POSTCODE: 0}))
     assert (whole["records"], whole["smaller_by"], whole["without_profile"]) == ([1500, 1500], 1, 2)
     assert whole["usual"]["recall"] > whole["messy"]["recall"] > 0.85
     assert whole["usual"]["recall"] > gappy["usual"]["recall"] + 0.03
@@ -31,21 +31,21 @@ def test_gaps_and_errors_lower_the_forecast():
 
 
 def test_exposure_does_not_fall_because_the_rehearsal_is_smaller(usual_errors_only, monkeypatch):
-    whole = trial.forecast(question(5000, 5000))["usual"]["exposed"]
-    monkeypatch.setattr(trial, "MOST_RECORDS", 2000)
-    assert trial.forecast(question(5000, 5000))["usual"]["exposed"] == pytest.approx(whole, rel=0.35)
+    whole = answer.forecast(question(5000, 5000))["usual"]["exposed"]
+    monkeypatch.setattr(answer, "MOST_RECORDS", 2000)
+    assert answer.forecast(question(5000, 5000))["usual"]["exposed"] == pytest.approx(whole, rel=0.35)
 
 
 def test_a_file_with_birth_years_alone_keeps_them(usual_errors_only):
     without, with_years = (
-        trial.forecast(question(1000, 1000, completeness={Field.BIRTH_DATE: 0, Field.BIRTH_YEAR: share}))
+        answer.forecast(question(1000, 1000, completeness={Field.BIRTH_DATE: 0, Field.BIRTH_YEAR: share}))
         for share in (0, 1)
     )
     assert without["usual"]["recall"] < with_years["usual"]["recall"]
 
 
 def test_large_files_are_rehearsed_smaller_and_the_page_says_so(world, monkeypatch):
-    monkeypatch.setattr(trial, "MOST_RECORDS", 2000)
+    monkeypatch.setattr(answer, "MOST_RECORDS", 2000)
     browser = signed_in(world.coordinator)
     typed = {"held": FIELDS, "population": 50_000, "stand_ins": "Ward Nine", "forecast": ""}
     url = browser.post(world.url("encoding:change_schema"), typed).url

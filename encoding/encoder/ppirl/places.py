@@ -58,13 +58,15 @@ class Places:
         known = [(each, self._spelled[each.name]) for each in upazilas if each.name in self._spelled]
         # "Dakshin Shantipur" does not also name Shantipur.
         known = [(each, codes) for each, codes in known if not any(_is_within(each, other) for other, _ in known)]
-        found = {
-            code
+        paired = [
+            (district.start == upazila.end, code)
             for upazila, codes in known
             for district in districts
             if district.start >= upazila.end or district.level
             for code in codes.get(district.name, ())
-        }
+        ]
+        # What comes after the district may be a division, which is named like another district.
+        found = {code for is_next, code in paired if is_next} or {code for _, code in paired}
         found = found or {
             code
             for upazila in upazilas

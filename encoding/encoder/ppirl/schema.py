@@ -122,10 +122,7 @@ class PpirlSchema(AlternativeSchema):
             extract = geocoded(extract, path, self.places)
         records, k = extract.records.one_each, self.options[_K.name]
         counts = [f"{count:,} at level {level}" for level, count in enumerate(self.small_groups(records)[str(k)], 1)]
-        note = (
-            f"People in groups of under {k}, who are sent without sex, birth band and place: {', '.join(counts)}."
-            f" The schema is at level {self.level}."
-        )
+        note = f"People in groups of under {k}, who are sent without sex, birth band and place: {', '.join(counts)}."
         return replace(extract, notes=[*extract.notes, note])
 
     def small_groups(self, records: Records) -> dict[str, tuple[int, ...]]:
