@@ -11,7 +11,7 @@ from .extract import Extract, list_lines
 from .fields import Field
 from .records import Records
 from .repeats import likely_repeats, seems_to_repeat
-from .schema import Schema
+from .schema import Schema, SmallGroups
 
 VERSION = 1
 
@@ -41,6 +41,7 @@ class Profile:
     repeats: Lines  # records that look like an earlier record's person
     unlinkable: Lines
     notes: list[str]
+    small_groups: SmallGroups
 
     def to_dict(self, most_lines: int | None = 100) -> dict[str, Any]:
         """The custodian's own view, as JSON data."""
@@ -90,6 +91,7 @@ def profile(extract: Extract, schema: Schema) -> Profile:
         records.lines[likely_repeats(records)],
         records.lines[records.of(schema.unlinkable(records.one_each))],
         extract.notes + lacking + _about_repeats(extract),
+        schema.small_groups(records.one_each),
     )
 
 

@@ -18,13 +18,15 @@ _SHORT_OPENING = re.compile(rf"\s*(?:{_SHORT})\b", re.IGNORECASE)
 _SHORT_SHARE, _SHARE = 0.02, 0.25  # of a column's names
 
 
-def minding_custom(cleaner: Callable[[str], Cleaned], names: Column) -> Callable[[str], Cleaned]:
-    """Where a column shows the custom, the titles go. So does the rule that a lone name is a surname."""
+def shows_custom(names: Column) -> bool:
     counts = names.counts()
     opens = np.fromiter((bool(_OPENING.match(latin(name))) for name in names.values), np.bool_, len(counts))
     short = sum(counts[at] for at in np.flatnonzero(opens).tolist() if _SHORT_OPENING.match(latin(names.values[at])))
-    if short <= _SHORT_SHARE * len(names) and counts[opens].sum() <= _SHARE * len(names):
-        return cleaner
+    return bool(short > _SHORT_SHARE * len(names) or counts[opens].sum() > _SHARE * len(names))
+
+
+def minding_custom(cleaner: Callable[[str], Cleaned]) -> Callable[[str], Cleaned]:
+    """The titles go, and a lone name is a given name, since many people there have no other."""
 
     def clean(text: str) -> Cleaned:
         opening = _OPENING.match(text := latin(text))

@@ -15,7 +15,7 @@ from ..questions import Question
 from ..records import Column, ColumnBuilder, batches
 from . import ages, codes, dates, names, places, stand_ins
 from .frequent import too_frequent
-from .honorifics import minding_custom
+from .honorifics import minding_custom, shows_custom
 from .sex import sex_cleaner
 from .text import Cleaned, Flaw, fold, whole_number
 
@@ -155,8 +155,8 @@ class CleanTable:
         self._clean(name, Target.AGE, joined, lambda text: ages.year_of_birth(*text.rsplit("/", 2)))
 
     def _clean(self, name: str, target: Target, raw: Column, cleaner: Cleaner) -> None:
-        if target.current in _TITLED:
-            cleaner = minding_custom(cleaner, raw)
+        if target.current in _TITLED and shows_custom(raw):
+            cleaner = minding_custom(cleaner)
         store = self.former if target.is_former else self.parts
         for part, column in zip(target.parts, self._apply(name, target, raw, cleaner, len(target.parts)), strict=True):
             store[part] = store[part].otherwise(column) if part in store else column

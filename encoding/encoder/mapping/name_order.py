@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from ..cleaning.honorifics import shows_custom
 from ..cleaning.names import is_known_given_name, main_words
 from ..cleaning.text import fold
+from ..records import Column
 from .contents import share
 from .model import Target
 
@@ -19,6 +21,8 @@ def has_middle_names(cells: Sequence[str]) -> bool:
 
 def full_name_layout(cells: Sequence[str], sexes: Sequence[str], stated: Target) -> Target:
     """Which end of the names holds the surname, and whether there are two. `stated` is what the header suggests."""
+    if shows_custom(Column.of(cells)):  # there Mia and Roy are last names, and Begum tells the sex
+        return Target.FULL_NAME
     named = [(main_words(cell), sex) for cell, sex in zip(cells, sexes, strict=True) if "," not in cell]
     named = [(name, fold(sex)) for name, sex in named if len(name) > 1]
     names = [name for name, _ in named]
