@@ -34,7 +34,7 @@ class SaltedSchema(Schema):
     encoding = "salted"
     label = "Salted CLK"
     summary = "The site can compare only records that already agree on something rare. Use this unless you cannot."
-    is_fitted = True
+    is_fitted = has_forecast = True
     OPTIONS = (
         Option(
             "rarity_limit",
