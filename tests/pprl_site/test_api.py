@@ -223,7 +223,9 @@ def test_profiles_and_forecasts_are_for_coordinators(world, coordinator, north):
     forecast_worker.work()
     forecast = coordinator("GET", f"forecasts/{asked['id']}")
     assert (asked["result"], forecast["result"]["usual"]["recall"] > 0.5) == (None, True)
-    assert north("GET", "schema/forecast") == forecast == coordinator("GET", "forecasts")["results"][0]
+    assert forecast == coordinator("GET", "forecasts")["results"][0]
+    del forecast["advice"]
+    assert north("GET", "schema/forecast") == forecast
 
 
 def test_an_upload_goes_in_parts(world, north, monkeypatch, tmp_path):
