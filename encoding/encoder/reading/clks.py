@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from ..errors import EncoderError
 from .source import Row, Source
 
 HEADER = ["record_id", "clk", "blocks"]
+MOST_BYTES = 400 * 10**6  # the JSON is read whole
 _START = re.compile(r'\s*\{\s*"(clks|clknblocks|encodings|blocks)"\s*:')
 _DAMAGED = 'This file of CLKs is cut off or damaged. It must hold {"clks": [...]} or {"clknblocks": [...]}.'
 
@@ -23,10 +24,8 @@ def holds_clks(path: Path) -> bool:
 
 @contextmanager
 def open_clks(path: Path) -> Iterator[Source]:
-    try:
-        records = records_in(json.loads(path.read_bytes()))
-    except (ValueError, RecursionError):
-        raise EncoderError(_DAMAGED) from None
+    with path.open("rb") as file:
+        records = read_records(file)
 
     def rows() -> Iterator[Row]:
         yield 0, HEADER
@@ -36,8 +35,29 @@ def open_clks(path: Path) -> Iterator[Source]:
     yield Source(rows(), lambda line: line / max(len(records), 1))
 
 
-def records_in(document: Any) -> list[list[Any]]:
-    """Each record's CLK in base64, followed by its block ids."""
+def read_records(clks: IO[bytes], blocks: IO[bytes] | None = None) -> list[list[Any]]:
+    """Each record's CLK in base64, followed by its block ids. `blocks` is the file that `anonlink block` writes."""
+    if blocks is None:
+        return _records_in(_document(clks))
+    match _document(clks), _document(blocks):
+        case {"clks": list(texts)}, {"blocks": dict(ids), "meta": {"source": {"clk_count": count}}}:
+            if count != [len(texts)]:
+                raise EncoderError("The blocks were made for a file with another number of records.")
+            return _records_in({"encodings": texts, "blocks": ids})
+    raise EncoderError("Give the file that `hash` wrote, and then the one that `anonlink block` wrote.")
+
+
+def _document(file: IO[bytes]) -> Any:
+    if file.seek(0, 2) > MOST_BYTES:
+        raise EncoderError(f"This file of CLKs is larger than the limit of {MOST_BYTES // 10**6} MB.")
+    file.seek(0)
+    try:
+        return json.load(file)
+    except (ValueError, RecursionError):
+        raise EncoderError(_DAMAGED) from None
+
+
+def _records_in(document: Any) -> list[list[Any]]:
     match document:
         case {"clknblocks": [*records]}:
             pass
@@ -51,3 +71,6 @@ def records_in(document: Any) -> list[list[Any]]:
         if not (type(record) is list and record and type(record[0]) is str and {*map(type, record)} <= {str, int}):
             raise EncoderError(f"Record {place:,} of this file is not a CLK in base64, with or without block ids.")
     return records
+
+
+records_in = _records_in

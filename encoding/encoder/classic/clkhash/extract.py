@@ -68,13 +68,18 @@ def unpacked(clks: Column) -> Packed:
     return distinct[clks.codes - 1]
 
 
-def _checked(bits: int, block_keys: int, place: str, text: str, listed: str) -> list[str]:
+def decoded_clk(text: str, bits: int, place: int | str) -> bytes:
     try:
-        clk = b64decode(text := text.strip(), validate=True)
+        clk = b64decode(text.strip(), validate=True)
     except ValueError:
         raise EncoderError(f"Record {place} of this file is not a CLK in base64.") from None
     if len(clk) != size_of(bits) or clk[-1] & (1 << -bits % 8) - 1:
         raise EncoderError(f"Record {place} is not a CLK of {bits:,} bits. Was it made with another linkage schema?")
+    return clk
+
+
+def _checked(bits: int, block_keys: int, place: str, text: str, listed: str) -> list[str]:
+    decoded_clk(text := text.strip(), bits, place)
     blocks = sorted({*map(ascii, json.loads(listed))}) if listed and block_keys else []  # quoted, so never empty
     if len(blocks) > block_keys:
         raise EncoderError(f"Record {place} has {len(blocks)} block ids, and the project allows {block_keys}.")
