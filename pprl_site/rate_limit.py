@@ -21,7 +21,7 @@ class RateLimitMiddleware(MiddlewareMixin):
         counts.add(key, 0)
         if counts.incr(key) <= settings.REQUESTS_A_MINUTE:
             return None
-        if request.path.startswith("/api/v1/"):
+        if "/api/v1/" in request.path:
             message = f"The limit is {settings.REQUESTS_A_MINUTE:,} requests a minute. Wait, then try again."
             response: HttpResponse = plain_error(429, "too_many_requests", message)
         else:

@@ -10,6 +10,7 @@ from pythonjsonlogger.core import RESERVED_ATTRS
 from pythonjsonlogger.json import JsonFormatter
 
 from .oidc import oidc_provider
+from .redaction import hide_secrets
 from .secret_key import stored_secret_key
 
 env = environ.Env()
@@ -42,12 +43,15 @@ MAX_UPLOAD_BYTES = env.int("VEILMATCH_MAX_UPLOAD_BYTES", 20 * 10**9)
 REQUESTS_A_MINUTE = env.int("VEILMATCH_REQUESTS_A_MINUTE", 6_000)
 METRICS_TOKEN = env.str("VEILMATCH_METRICS_TOKEN", "")
 LEASE_SECONDS = env.float("VEILMATCH_LEASE_SECONDS", 60)
+ANONLINK = env.bool("VEILMATCH_ANONLINK", False)
+ANONLINK_MAX_PAIRS = env.int("VEILMATCH_ANONLINK_MAX_PAIRS", 20_000_000)
 
 INSTALLED_APPS = [
     "pprl_site",
     "linkage",
     "linkage.review",
     "linkage.disclosure",
+    "linkage.anonlink",
     "encoding",
     "projects",
     "allauth",
@@ -227,6 +231,7 @@ LOGGING = {
     # Django's warnings about refused requests quote the path, which for an invitation is a credential.
     "loggers": {
         "django": {"level": "ERROR"},
+        "django.request": {"filters": [hide_secrets]},
         "django.security.csrf": {"level": "ERROR"},
         "pprl_site.monitoring": {"level": "INFO" if _json_logs else "WARNING"},
     },

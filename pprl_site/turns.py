@@ -21,7 +21,8 @@ def follow_change(*, project: Project, actor: str, **signal: Any) -> None:
     def after_commit() -> None:
         refresh(project, actor)
 
-    transaction.on_commit(after_commit, robust=True)
+    if project.memberships.exists():  # an Anonlink project has none, and no task list
+        transaction.on_commit(after_commit, robust=True)
 
 
 def _calls_for(member: Membership, task: Task) -> bool:

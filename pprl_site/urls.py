@@ -12,5 +12,6 @@ urlpatterns = [
     path("", include("linkage.report.urls")),
     path("", include("linkage.review.urls")),
     path("", include("linkage.disclosure.urls")),
+    path("", include("linkage.anonlink.urls")),
 ]
 handler500 = "pprl_site.api.urls.server_error"

@@ -13,7 +13,11 @@ from .people import Custodian, Entity, Membership, Organisation, Project, Role, 
 _Credential = TypeVar("_Credential", bound="Credential")
 
 
-def _digest(secret: str) -> str:
+def new_secret() -> str:
+    return secrets.token_hex(24)
+
+
+def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
@@ -22,12 +26,12 @@ class CredentialQuerySet(models.QuerySet[_Credential]):
         return self.filter(expires_at__gt=timezone.now())
 
     def matching(self, secret: str) -> Self:
-        return self.live().filter(digest=_digest(secret))
+        return self.live().filter(digest=digest_of(secret))
 
     def issue(self, lifetime: timedelta, **fields: Any) -> tuple[_Credential, str]:
         """Returns the row and its secret, which cannot be had again."""
-        secret = secrets.token_hex(24)
-        return self.create(digest=_digest(secret), expires_at=timezone.now() + lifetime, **fields), secret
+        secret = new_secret()
+        return self.create(digest=digest_of(secret), expires_at=timezone.now() + lifetime, **fields), secret
 
 
 class Credential(Entity):

@@ -17,7 +17,7 @@ from tests.world import FIELDS, World, invitation_of, make_user, signed_in, with
 
 LET_IN, ASKED_TO_SIGN_IN, FORBIDDEN, NOT_FOUND = "let in", "asked to sign in", "forbidden", "not found"
 # Things that only some accounts can know of.
-PRIVATE = {"project_id", "organisation_id", "token_id"}
+PRIVATE = {"project_id", "anonlink_id", "organisation_id", "token_id"}
 
 
 def test_every_url_is_in_the_table():
@@ -26,7 +26,7 @@ def test_every_url_is_in_the_table():
 
 @pytest.fixture
 def arguments(world, settings, tmp_path):
-    settings.ENCODER_DIR = tmp_path
+    settings.ENCODER_DIR, settings.ANONLINK = tmp_path, True
     (tmp_path / "veilmatch-encoder.html").touch()
     link = actions.invite("ida@example.org", "coordinator", by=world.coordinator)
     actions.change_profile(name="Corin", organisation="Linkage Unit", by=world.coordinator.user)

@@ -7,10 +7,9 @@ from pathlib import Path
 from .. import dialogue
 from ..classic.clkhash.files import write_clks
 from ..classic.clkhash.spec import read_spec
-from ..errors import EncoderError
 from ..files import read_small
 from ..mapping import Mapping
-from ..reading.clks import records_in
+from ..reading.clks import read_records
 from .arguments import Command, add_out
 from .shared import output
 from .terminal import answer, progress_bar, say, secret
@@ -48,13 +47,8 @@ def hash_data(options: Namespace) -> None:
 
 
 def add_blocks(options: Namespace) -> None:
-    try:
-        clks, blocks = json.loads(options.clks.read_bytes())["clks"], json.loads(options.blocks.read_bytes())
-        if blocks["meta"]["source"]["clk_count"] != [len(clks)]:
-            raise EncoderError("The blocks were made for a file with another number of records.")
-        records = records_in({"encodings": clks, "blocks": blocks["blocks"]})
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise EncoderError("Give the file that `hash` wrote, and then the one that `anonlink block` wrote.") from None
+    with options.clks.open("rb") as clks, options.blocks.open("rb") as blocks:
+        records = read_records(clks, blocks)
     with output(options, options.out) as file:
         file.write(json.dumps({"clknblocks": records}).encode())
     say(f"Wrote {options.out}. A record has at most {max(map(len, records), default=1) - 1} block ids.")
