@@ -37,6 +37,8 @@ class Housemates:
         # date. Among true matches those errors are about independent, so the pairs with one tell how many have both.
         seen = np.bincount(self.cells, matches, 9).reshape(3, 3)
         expected = np.outer(seen[:, _AGREES], seen[_AGREES]) / max(seen[_AGREES, _AGREES], 1)
+        # With hardly a pair that agrees in both, that ratio is noise.
+        expected[_DIFFERS, _DIFFERS] = min(expected[_DIFFERS, _DIFFERS], seen[_AGREES, _AGREES])
         too_many = seen > _SLACK * expected + _FEW
         too_many[_AGREES] = too_many[:, _AGREES] = False
         return np.where(too_many, expected / np.maximum(seen, 1), 1).ravel()

@@ -13,11 +13,13 @@ from projects.errors import RefusedError
 from projects.models import Membership, Scope
 
 from . import reading
-from .rates import for_target
+from .rates import USUAL_TARGET, for_target
 
 
 class TargetSerializer(serializers.Serializer[Any]):
-    false_per_1000 = serializers.FloatField(min_value=0, max_value=1000, help_text="The most false links to allow.")
+    false_per_1000 = serializers.FloatField(
+        min_value=0, max_value=1000, default=USUAL_TARGET, help_text="The most false links to allow."
+    )
 
 
 class TargetThresholdSerializer(serializers.Serializer[Any]):

@@ -11,6 +11,7 @@ from ..engine.linking import Linkage
 from ..engine.measures import ratio
 
 _PART_LABELS = {
+    "name": "Whole name",
     "birth_year": "Birth year",
     "birthday": f"{Field.BIRTH_DATE.label}: day and month",
     "house_number": f"{Field.STREET.label}: house number",

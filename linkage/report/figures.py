@@ -1,15 +1,16 @@
 """All of a report's figures, from a run's outcome."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
+
+from encoding.encoder.schema import Schema
 
 from ..engine.classify import SEED
 from ..engine.estimates import Errors, joined_unseen
 from ..engine.linking import DOUBTFUL, Linkage, Verdict
-from ..engine.measures import blocking_measures, pairs_in
-from ..pipeline import Outcome
+from ..engine.measures import Repeated, blocking_measures, pairs_in
 from . import fields, persons, rates, words
 from .audit import Stratum, audited
 from .truth import Truth, measured
@@ -18,6 +19,21 @@ Report = dict[str, Any]
 
 VERSION = 1
 _BINS = 20
+
+
+class Outcome(Protocol):
+    """What a report needs of a finished run."""
+
+    @property
+    def schema(self) -> Schema: ...
+    @property
+    def custodians(self) -> Sequence[str]: ...
+    @property
+    def linkage(self) -> Linkage: ...
+    @property
+    def repeated(self) -> Sequence[Repeated]: ...
+    @property
+    def doubtful(self) -> float: ...
 
 
 def build(

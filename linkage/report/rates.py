@@ -10,6 +10,7 @@ from ..engine.stakes import Floats, Stakes
 
 Json = dict[str, Any]
 
+USUAL_TARGET = 5  # false links per 1,000
 TABLED = (0.1, 0.3, 0.5, 0.7, 0.9, 0.99)
 _THRESHOLDS = np.array([*np.arange(10, 100) / 100, 0.995, 0.999])
 _REVIEW_DOUBTS = (0.4, 0.3, 0.2, 0.1, 0.05, 0.02, 0.01)

@@ -18,7 +18,7 @@ from projects.pages import SignedInRequest, outcome_message, project_page
 from ..review import actions as review
 from ..review import work
 from . import reading
-from .rates import for_target
+from .rates import USUAL_TARGET, for_target
 
 
 class TargetForm(forms.Form):
@@ -41,7 +41,7 @@ def page(request: SignedInRequest, me: Membership, run_id: UUID, kind: str = "")
         return redirect(run)
     if kind:
         return reading.as_file(run, report, kind)
-    form = TargetForm(request.GET if "target" in request.GET else None, initial={"target": 5})
+    form = TargetForm(request.GET if "target" in request.GET else None, initial={"target": USUAL_TARGET})
     context: dict[str, Any] = {"run": run, "report": report, "form": form, "threshold": work.doubtful(me.project)}
     if form.is_valid():
         context["found"] = for_target(report, form.cleaned_data["target"])

@@ -40,13 +40,21 @@ def find_persons(records: Records, progress: Progress = silent) -> Persons:
     persons = np.unique(persons, return_inverse=True)[1].astype(np.int32)
 
     precision, recall = estimate(persons, row_of_record, pairs, np.where(evidence == -np.inf, evidence, odds))
-    return Persons(persons, consensus(records, persons, row_of_record), precision, recall)
+    refuted = _refuted(persons, first[pairs], evidence)
+    return Persons(persons, consensus(records, persons, row_of_record), precision, recall, refuted)
 
 
 def regrouped(records: Records, found: Persons, persons: NDArray[np.int32]) -> Persons:
     """Another grouping of the same records. A person with the same records gets the same consensus."""
     ranks = _distinct([records.parts[part] for part in sorted(records.parts)])[1]
     return Persons(persons, consensus(records, persons, ranks), found.precision, found.recall)
+
+
+def _refuted(persons: NDArray[np.int32], pairs: NDArray[np.intp], evidence: NDArray[np.float64]) -> NDArray[np.int32]:
+    """The compared pairs of records between persons that no pair speaks for joining."""
+    low, high = np.sort(persons[pairs], axis=0).astype(np.int64)
+    keys = low << 32 | high
+    return pairs.compress((low != high) & ~np.isin(keys, keys[evidence > 0]), axis=1).astype(np.int32)
 
 
 def _distinct(columns: list[Column]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

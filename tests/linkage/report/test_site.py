@@ -51,7 +51,7 @@ def test_a_target_that_is_bad_out_of_reach_or_against_the_set_up_changes_nothing
     run = world.finish()
     pages, calls = signed_in(world.coordinator), with_token(world.coordinator)
     page, call = world.url("report:page", run.pk), world.url("api:report_target", run.pk)
-    for bad in ("-1", "nan", "inf", "five", ""):
+    for bad in ("-1", "nan", "inf", "five"):
         assert "errorlist" in pages.get(page, {"target": bad}).text
         assert calls.get(call, {"false_per_1000": bad}).status_code == 400
     assert "No threshold is expected to reach that" in pages.get(page, {"target": 0}).text
