@@ -59,7 +59,8 @@ class Draft:
             records.one_each, shared_key=shared_key, own_key=own_key, pseudonyms=roll.by_person(), progress=progress
         )
         self._sign, self._unlinkable = keys.sign, records.of(self._encoded.unlinkable)
-        self._sent = held = digests.contents(roll, self._encoded.unlinkable)
+        held_back = np.union1d(self._encoded.unlinkable, pack.schema.withheld(records.one_each))
+        self._sent = held = digests.contents(roll, held_back)
         self._only: NDArray[np.intp] | None = None
         self._dropped = held.pseudonyms[:0]
         self.changes: Changes | None = None  # for a whole file

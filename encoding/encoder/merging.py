@@ -22,14 +22,15 @@ def merge(
     given once, lower item first, and be of different sources.
     Each round merges the groups that are each other's best, which comes to the same as going merge by merge.
     """
-    groups = np.arange(size, dtype=np.int64) if start is None else start
+    groups = np.arange(size, dtype=np.int64) if start is None else start.copy()
     sources = np.zeros(size, np.uint64) if sources is None else sources.copy()
     keys = first.astype(np.int64) << 32 | second
     totals, counts = evidence.astype(np.float64), np.ones(len(keys))
+    merges, scratch = [], np.zeros(size, np.uint64)  # used again, so that a round's cost follows its pairs alone
 
-    def gather(moved: NDArray[np.int64]) -> None:
+    def gather() -> None:
         nonlocal keys, totals, counts
-        a, b = moved[keys >> 32], moved[keys & 0xFFFFFFFF]
+        a, b = groups[keys >> 32], groups[keys & 0xFFFFFFFF]
         across = (a != b) & (sources[a] & sources[b] == 0)
         a, b = a[across], b[across]
         keys, places = np.unique(np.minimum(a, b) << 32 | np.maximum(a, b), return_inverse=True)
@@ -37,22 +38,26 @@ def merge(
 
     if start is not None:
         np.bitwise_or.at(sources, start, sources.copy())
-        gather(start)
+        gather()
     while len(wanted := np.flatnonzero(totals > 0)):
-        chosen = _mutual(size, keys[wanted], (totals[wanted] / counts[wanted]).round(9))
+        chosen = _mutual(keys[wanted], (totals[wanted] / counts[wanted]).round(9), scratch)
         # Ties are broken in no order of the items, or a long chain of them would take a round for each.
-        chosen = _mutual(size, chosen, chosen.astype(np.uint64) * _SCRAMBLE)
-        low, high, moved = chosen >> 32, chosen & 0xFFFFFFFF, np.arange(size, dtype=np.int64)
-        moved[high] = low
+        chosen = _mutual(chosen, chosen.astype(np.uint64) * _SCRAMBLE, scratch)
+        low, high = chosen >> 32, chosen & 0xFFFFFFFF
+        groups[high] = low
         sources[low] |= sources[high]
-        groups = moved[groups]
-        gather(moved)
-    return groups
+        merges.append(high)
+        gather()
+    for high in reversed(merges):
+        groups[high] = groups[groups[high]]
+    return groups if start is None else groups[start]
 
 
-def _mutual(size: int, keys: NDArray[np.int64], merits: NDArray[Any]) -> NDArray[np.int64]:
+def _mutual(keys: NDArray[np.int64], merits: NDArray[Any], zeros: NDArray[np.uint64]) -> NDArray[np.int64]:
     """The pairs than which neither item has a better."""
-    low, high, best = keys >> 32, keys & 0xFFFFFFFF, np.zeros(size, merits.dtype)
+    low, high, best = keys >> 32, keys & 0xFFFFFFFF, zeros.view(merits.dtype)
     np.maximum.at(best, low, merits)
     np.maximum.at(best, high, merits)
-    return keys.compress((best[low] == merits) & (best[high] == merits))
+    mutual = (best[low] == merits) & (best[high] == merits)
+    best[low] = best[high] = 0
+    return keys.compress(mutual)

@@ -17,6 +17,7 @@ MATCHERS = {  # by encoding; each takes the schema, and is imported on first use
     "salted": "matchers:SaltedMatcher",
     "classic": "similarity.matcher:FilterMatcher",
     "clkhash": "similarity.matcher:FilterMatcher",
+    "ppirl": "ppirl:PpirlMatcher",
 }
 
 Files = Sequence[NDArray[np.void]]

@@ -16,10 +16,10 @@ MOST_INCREMENTS = 100
 _ROOM = 1.25
 
 
-def growing(records: Records, increments: int, seed: int) -> list[Records]:
+def growing(records: Records, increments: int, seed: int, base: float = BASE) -> list[Records]:
     """The extract as it stands at each upload. Records arrive in a random order, as a file may well be sorted."""
     order = np.random.default_rng([seed, len(records)]).permutation(len(records))
-    sizes = np.ceil(np.linspace(BASE, 1, increments + 1)[:-1] * len(records)).astype(int)
+    sizes = np.ceil(np.linspace(base, 1, increments + 1)[:-1] * len(records)).astype(int)
     stages = [records.take(np.sort(order[:size])) for size in sizes]
     return [*(replace(each, persons=find_persons(each)) if records.persons else each for each in stages), records]
 

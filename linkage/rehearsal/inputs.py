@@ -19,6 +19,10 @@ from encoding.encoder.questions import Question
 from encoding.encoder.reading import open_table
 from encoding.encoder.records import Records
 
+_UNASKED = {
+    "encoding": "The file is not Unicode, and was read as",
+    "age_year": "No column says when the ages were true, so they were taken as those of",
+}
 _TRUTH_COLUMNS = ("party", "record_id", "entity_id")
 
 
@@ -57,16 +61,16 @@ def read_mappings(path: Path | None, parties: Sequence[str]) -> list[Mapping]:
 
 
 def read_extract(path: Path, mapping: Mapping, progress: Progress) -> Extract:
-    """Nobody is there to say how text that is not Unicode was saved, so it is read as Windows saves it, with a note."""
+    """Nobody is there to answer, so two questions get their likeliest answers, with a note."""
     try:
         return load_extract(path, None, mapping, progress)
     except Question as question:
-        if question.key != "encoding" or mapping.encoding:
+        key = question.key
+        if key not in _UNASKED or getattr(mapping, key):
             raise
-    extract = load_extract(path, None, mapping.answered("encoding", "windows-1252"), progress)
-    extract.notes.append(
-        'The file is not Unicode, and was read as windows-1252. If that is wrong, set "encoding" in --map.'
-    )
+        answer = "windows-1252" if key == "encoding" else next(iter(question.choices))
+    extract = read_extract(path, mapping.answered(key, answer), progress)
+    extract.notes.append(f'{_UNASKED[key]} {answer}. If that is wrong, set "{key}" in --map.')
     return extract
 
 

@@ -21,7 +21,7 @@ from encoding.encoder.extract import Extract
 from encoding.encoder.files import atomic_write
 from encoding.encoder.increments import UnchangedError
 from encoding.encoder.mapping import Mapping
-from encoding.encoder.options import Values
+from encoding.encoder.options import OptionError, Values
 from encoding.encoder.progress import Progress, silent
 from encoding.encoder.records import Records
 from encoding.encoder.rehearsal import agree
@@ -32,7 +32,7 @@ from encoding.encoder.translation import as_text, id_texts, places
 
 from ..pipeline import Outcome
 from ..report import Truth, build, render
-from .batches import MOST_INCREMENTS, growing, most_people, steadiness
+from .batches import BASE, MOST_INCREMENTS, growing, most_people, steadiness
 from .inputs import about, losses, parties_of, read_extract, read_mappings, read_truth
 from .unit import Unit
 
@@ -49,6 +49,7 @@ def rehearse(
     encoding: str = DEFAULT_ENCODING,
     options: Values | None = None,
     increments: int = 0,
+    base: float = BASE,
     seed: int = 0,
     progress: Progress = silent,
 ) -> dict[str, Any]:
@@ -61,10 +62,16 @@ def rehearse(
     with TemporaryDirectory(prefix=".rehearsal-", dir=out) as scratch:
         stage = _Stage(Path(scratch), progress)
         extracts = stage.read(files, read_mappings(mappings, parties), repeats)
+        if encoding != DEFAULT_ENCODING:
+            with stage.timed("encode"):
+                draft = stage.design(parties, extracts, [[each.records for each in extracts]], encoding, options)
+                extracts = [*map(draft.extended, extracts, files)]
+        for party, extract in zip(parties, extracts, strict=True):
+            stage.parties[party] = {"mapping": extract.mapping.to_dict(), "notes": extract.notes}
         records = {party: extract.records for party, extract in zip(parties, extracts, strict=True)}
         true_persons = read_truth(truth, records) if truth else None  # now, so that a bad file is refused at once
         with stage.timed("encode"):
-            rounds = [*zip(*(growing(each, increments, seed) for each in records.values()), strict=True)]
+            rounds = [*zip(*(growing(each, increments, seed, base) for each in records.values()), strict=True)]
         with stage.timed("agree"):
             schema = stage.design(parties, extracts, rounds, encoding, options)
             custodians = agree(parties, schema, seed=seed)
@@ -120,7 +127,6 @@ class _Stage:
             extracts[-1].notes.extend(losses(extracts[-1]))
             if not answered.repeats and seems_to_repeat(extracts[-1].records):
                 extracts[-1].notes.append("Many records look like repeats. If they are, name this file in --repeats.")
-            self.parties[path.stem] = {"mapping": extracts[-1].mapping.to_dict(), "notes": extracts[-1].notes}
         return extracts
 
     def design(
@@ -131,12 +137,21 @@ class _Stage:
         encoding: str,
         options: Values | None,
     ) -> Schema:
-        """From the whole files, so that a rehearsal in increments has the same rules as one without."""
+        """From the whole files, so that a rehearsal in increments has the same rules as one without.
+
+        A level of generalisation comes from the base files, and then stays.
+        """
         self.progress("Designing the schema", 0, 1)
         fields = shared_fields(extract.fields for extract in extracts) if len(extracts) > 1 else extracts[0].fields
         population = max(map(most_people, zip(*rounds, strict=True)))
         try:
-            return design(encoding, fields, population, options=options, records=rounds[-1])
+            schema = design(encoding, fields, population, options=options, records=rounds[-1])
+            groups = [(len(base.one_each), schema.small_groups(base.one_each)) for base in rounds[0]]
+            return (
+                design(encoding, fields, population, options=options, small_groups=groups) if groups[0][1] else schema
+            )
+        except OptionError:
+            raise
         except EncoderError as error:
             held = (f"{party} has {', '.join(each.fields)}" for party, each in zip(parties, extracts, strict=True))
             raise EncoderError(f"{error} As mapped, {'; '.join(held)}. Name other columns in --map.") from None

@@ -1,5 +1,6 @@
 """Link test files on one machine."""
 
+import json
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -8,9 +9,21 @@ from django.core.management.base import BaseCommand, CommandError
 
 from encoding.encoder.cli.terminal import progress_bar
 from encoding.encoder.errors import EncoderError
+from encoding.encoder.files import read_small
 from encoding.encoder.schema import DEFAULT_ENCODING, ENCODINGS
 from linkage.engine import LinkageError
 from linkage.rehearsal import rehearse
+
+
+def _option(given: str) -> tuple[str, str]:
+    name, _, value = given.partition("=")
+    if not value.startswith("@"):
+        return name, value
+    data = read_small(Path(value[1:]))
+    try:
+        return name, data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        raise EncoderError(f"{value[1:]} is not Unicode text of at most 1 MB. Save it as UTF-8.") from None
 
 
 class Command(BaseCommand):
@@ -23,7 +36,13 @@ class Command(BaseCommand):
         add("--out", required=True, type=Path, metavar="DIR", help="the folder to write to")
         add("--truth", type=Path, metavar="FILE", help="party,record_id,entity_id; only adds measured figures")
         add("--encoding", choices=[*ENCODINGS], default=DEFAULT_ENCODING, help="how the records are encoded")
-        add("--option", action="append", default=[], metavar="NAME=VALUE", help="a setting of that encoding")
+        add(
+            "--option",
+            action="append",
+            default=[],
+            metavar="NAME=VALUE",
+            help="a setting of that encoding; @FILE gives a file's text",
+        )
         add("--increments", type=int, default=0, metavar="N", help="feed each file as a base of 70%% and N batches")
         add("--repeats", default="", metavar="STEM,STEM", help="the files in which a person may have several records")
         add("--map", type=Path, metavar="FILE", help="a mapping for all the files, or one under each party's name")
@@ -39,7 +58,7 @@ class Command(BaseCommand):
                     mappings=options["map"],
                     repeats=repeats,
                     encoding=options["encoding"],
-                    options=dict(option.partition("=")[::2] for option in options["option"]),
+                    options=dict(map(_option, options["option"])),
                     increments=options["increments"],
                     progress=progress,
                 )
