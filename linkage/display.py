@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from .models import Run, Step
 
-_OCCASIONAL = (Step.Stage.INDEX, Step.Stage.ERASE)
+_OCCASIONAL = (Step.Stage.INDEX, Step.Stage.ERASE, Step.Stage.SCORE, Step.Stage.ASSESS)
 
 
 class StageState(TextChoices):

@@ -125,6 +125,8 @@ class Step(models.Model):
         ERASE = 6, "Erase withdrawn and replaced records"
         RESULTS = 7, "Write each custodian's results"
         REPORT = 8, "Write the report"
+        SCORE = 9, "Score and solve as Anonlink does"
+        ASSESS = 10, "Assess an Anonlink project"
 
     class State(models.TextChoices):
         WAITING = "waiting"

@@ -12,6 +12,7 @@ from projects import vault
 
 from . import display, pipeline, report
 from .actions import steps
+from .anonlink import stages as anonlink
 from .models import Run, Step
 from .review import work as review
 
@@ -98,4 +99,6 @@ STAGES: dict[int, Callable[[Step, vault.Path], Publish]] = {
     Stage.ERASE: _erase,
     Stage.RESULTS: _results,
     Stage.REPORT: _report,
+    Stage.SCORE: anonlink.score,
+    Stage.ASSESS: anonlink.assess,
 }

@@ -14,6 +14,7 @@ from django.db import DatabaseError, connection
 from projects import vault
 
 from .actions import steps
+from .anonlink.actions import projects as anonlink
 from .engine import LinkageError
 from .models import Step
 from .review import work as review
@@ -34,6 +35,7 @@ def work() -> None:
 def sweep() -> None:
     steps.sweep()
     review.sweep()
+    anonlink.sweep()
     work()
 
 

@@ -7,8 +7,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
+from encoding.encoder.reading import clks
 from encoding.models import Transfer
 from encoding.upload_handler import NamelessFileHandler
+from linkage.anonlink.api import problem
 from projects import access
 from projects.api.errors import plain_error
 from projects.models import User
@@ -21,6 +23,7 @@ class SizeLimitMiddleware(MiddlewareMixin):
         match = request.resolver_match
         assert match
         limits = {"upload": settings.MAX_UPLOAD_BYTES, "upload_part": Transfer.part_bytes}
+        limits |= dict.fromkeys(("clks", "binary_clks", "party"), clks.MOST_BYTES)
         limit = limits.get(match.url_name or "", MAX_REQUEST_BYTES)
         if request.method == "POST" and match.view_name == "encoding:upload":
             # The CSRF check reads a form's files before the view can ask who sent them.
@@ -31,4 +34,6 @@ class SizeLimitMiddleware(MiddlewareMixin):
         message = f"This is larger than the limit of {limit / 10**6:,g} MB. Check that you chose the right file."
         if match.namespace == "api":
             return plain_error(413, "too_large", message)
+        if match.namespace == "anonlink_api":
+            return problem(413, message)
         return render(request, "413.html", {"message": message}, status=413)

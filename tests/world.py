@@ -5,6 +5,7 @@ from datetime import timedelta
 from functools import cache
 from io import BytesIO
 from pathlib import Path
+from unittest.mock import patch
 
 from django.conf import settings
 from django.test import Client
@@ -51,6 +52,12 @@ def with_token(member, scopes=None):
 @cache
 def _records(path):
     return load_extract(path, FIELDS).records
+
+
+@cache
+def _designed(fields, population, design=schemas.Choices.design):
+    """Choosing the rules takes longer than most tests, and gives the same for each."""
+    return design(schemas.Choices(fields, population))
 
 
 @dataclass
@@ -108,7 +115,8 @@ class World:
     def __init__(self, files, domain="example.org", *, skip_profiles=True, fields=FIELDS, population=1000):
         self.files, self.domain, self.parties = files, domain, []
         owner = make_user(f"corin@{domain}", may_create_projects=True)
-        self.project = schemas.create_project("Falls study", "Falls after discharge.", fields, population, by=owner)
+        with patch.object(schemas.Choices, "design", lambda choices: _designed(choices.fields, choices.population)):
+            self.project = schemas.create_project("Falls study", "Falls after discharge.", fields, population, by=owner)
         self.coordinator = self.project.memberships.get()
         self.north, self.south = self.add("North"), self.add("South")
         self.set_up().sign_off()

@@ -115,6 +115,8 @@ class Migration(migrations.Migration):
                             (6, "Erase withdrawn and replaced records"),
                             (7, "Write each custodian's results"),
                             (8, "Write the report"),
+                            (9, "Score and solve as Anonlink does"),
+                            (10, "Assess an Anonlink project"),
                         ]
                     ),
                 ),

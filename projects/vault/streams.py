@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from operator import itemgetter
-from shutil import copyfileobj
 from tempfile import TemporaryFile
 from types import TracebackType
 from typing import IO, Any
@@ -20,6 +19,8 @@ from django.db import IntegrityError, transaction
 from projects.models import StoredFile
 
 from .segments import BLOCK_BYTES, SEGMENT_BYTES, Segments
+
+_COPIED_BYTES = 1 << 19
 
 Copies = dict[UUID, IO[bytes]]
 _shared: ContextVar[Copies] = ContextVar("copies")
@@ -83,8 +84,9 @@ class Reader(io.RawIOBase):
         """That of a plain copy of the whole file, for mapping into memory. The copy lasts as long as its maps."""
         if self._file.pk not in self._copies:
             with ExitStack() as on_failure, Reader(self._file) as whole:
-                copy = on_failure.enter_context(local_file())
-                copyfileobj(whole, copy, 1 << 20)
+                copy, piece = on_failure.enter_context(local_file()), memoryview(bytearray(_COPIED_BYTES))
+                while size := whole.readinto(piece):
+                    copy.write(piece[:size])
                 copy.seek(0)
                 on_failure.pop_all()
             self._copies[self._file.pk] = copy

@@ -44,7 +44,8 @@ def test_uploads_wait_for_every_confirmation(world):
 def remade(world, **changes):
     """North's current upload as its next one, properly signed, but with a header that differs."""
     file, sink = open_upload(current(world)[0].path), BytesIO()
-    write_upload(sink, replace(file.header, number=2, **changes), [file.rows, file.decoys], world.north.keys.sign)
+    body = [table.read() for table in file.tables.values()]
+    write_upload(sink, replace(file.header, number=2, **changes), body, world.north.keys.sign)
     return sink.getvalue()
 
 

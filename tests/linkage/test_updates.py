@@ -85,7 +85,8 @@ def test_nothing_of_a_withdrawn_record_or_of_a_corrected_ones_old_values_stays_i
     assert links.sum() == 2
 
     def found():
-        stored = [path.read_bytes() for path in world.stored()]
+        souths = uploads.current_upload(world.south.member).path  # where the same values have the same encoding
+        stored = [path.read_bytes() for path in world.stored() - {souths}]
         return {trace for trace in traces if any(trace in data for data in stored)}
 
     update = world.north.update(month.file)
