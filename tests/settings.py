@@ -13,3 +13,4 @@ from pprl_site.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 REQUESTS_A_MINUTE = 10**6
+WHITENOISE_AUTOREFRESH = True  # or each new test client lists every static file

@@ -1,5 +1,7 @@
 """Every URL, as every kind of visitor, against the table of who may do what."""
 
+from copy import deepcopy
+
 import pytest
 from allauth.mfa.recovery_codes.internal.auth import RecoveryCodes
 from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
@@ -57,8 +59,8 @@ def address(name, parameters, arguments):
     return reverse(name, kwargs={parameter: arguments[parameter] for parameter in parameters})
 
 
-def client_for(holder, name):
-    return Client() if holder is None else with_token(holder) if name in table.CALLS else signed_in(holder)
+def client_for(holder, is_call):
+    return Client() if holder is None else with_token(holder) if is_call else signed_in(holder)
 
 
 def outcome(response):
@@ -83,9 +85,10 @@ def expected(visitor, allowed, parameters):
 def visit(client, method, url):
     """The outcome, and whether anything was written to an audit trail. Whatever happened is undone."""
     with transaction.atomic():
-        entries = AuditEntry.objects.count()
+        entries, cookies = AuditEntry.objects.count(), deepcopy(client.cookies)
         seen = outcome(client.generic(method, url)), AuditEntry.objects.count() > entries
         transaction.set_rollback(True)
+    client.cookies = cookies
     return seen
 
 
@@ -106,12 +109,12 @@ def test_each_visitor_gets_what_the_table_says(world, arguments, people_files, v
     own = {"token_id": token_id(holder)} if visitor in table.MEMBERS else {}
     coordinators_own = {"token_id": token_id(world.coordinator.user)}
 
-    wrong = []
+    wrong, clients = [], {is_call: client_for(holder, is_call) for is_call in (False, True)}
     for name, parameters in table.routes():
         url = address(name, parameters, arguments | (own if "project_id" in parameters else coordinators_own))
         rules = table.rules(name)
         for method in ("GET", "POST", "PUT", "DELETE") if name in table.CALLS else ("GET", "POST"):
-            seen, wrote = visit(client_for(holder, name), method, url)
+            seen, wrote = visit(clients[name in table.CALLS], method, url)
             right = [expected(visitor, rules[method], parameters)] if method in rules else [405, ASKED_TO_SIGN_IN]
             if seen not in right or (wrote and visitor not in rules.get(method, ())):
                 wrong.append((method, name, seen))
@@ -139,14 +142,17 @@ def test_a_projects_things_cannot_be_reached_through_another_project(world, argu
         if any(parameter.endswith("_id") for parameter in parameters[1:]):
             member = one_of(allowed, other)
             url = address(name, parameters, arguments | {"project_id": other.project.pk})
-            assert visit(client_for(member, name), method, url) == (NOT_FOUND, False), name
+            assert visit(client_for(member, name in table.CALLS), method, url) == (NOT_FOUND, False), name
 
 
 def test_a_project_that_requires_two_factor_sign_in_has_no_way_in_without_it(world, arguments):
     Project.objects.update(requires_two_factor=True)
     for name, parameters, method, allowed in in_projects():
         member = one_of(allowed, world)
-        assert visit(client_for(member, name), method, address(name, parameters, arguments)) == (FORBIDDEN, False), name
+        assert visit(client_for(member, name in table.CALLS), method, address(name, parameters, arguments)) == (
+            FORBIDDEN,
+            False,
+        ), name
 
 
 def test_each_call_needs_the_scope_that_its_description_names_and_no_other(world, arguments):
