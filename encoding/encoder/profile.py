@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from .cleaning.text import Flaw
 from .extract import Extract, list_lines
 from .fields import Field
+from .ppirl.generalising import MOST_SUPPRESSED
 from .records import Records
 from .repeats import likely_repeats, seems_to_repeat
 from .schema import Schema, SmallGroups
@@ -90,7 +91,7 @@ def profile(extract: Extract, schema: Schema) -> Profile:
         problems,
         records.lines[likely_repeats(records)],
         records.lines[records.of(schema.unlinkable(records.one_each))],
-        extract.notes + lacking + _about_repeats(extract),
+        extract.notes + lacking + _about_repeats(extract) + _about_withheld(records.one_each, schema),
         schema.small_groups(records.one_each),
     )
 
@@ -110,3 +111,12 @@ def _about_repeats(extract: Extract) -> list[str]:
             'Repeats may stay unlinked unless "repeats" is "yes".'
         ]
     return []
+
+
+def _about_withheld(people: Records, schema: Schema) -> list[str]:
+    if (share := len(schema.withheld(people)) / len(people)) <= MOST_SUPPRESSED:
+        return []
+    return [
+        f"At the schema's present level, {share:.0%} of the people are in groups too small to send. If the coordinator"
+        " has your profile already, send it again: a higher level may then be chosen."
+    ]

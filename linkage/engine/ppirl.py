@@ -113,12 +113,12 @@ class PpirlMatcher:
     def classify(self, candidates: Candidates, decoys: Evidence, sizes: Sequence[int], decided: Decided) -> Classified:
         asked = [min(size, _DECOY_ROWS) for size in sizes]
         examined = sum(some * (size - (some + 1) / 2) for some, size in zip(asked, sizes, strict=True))
-        return calibration.classify(candidates, decoys, examined, sizes, decided)
+        return calibration.classify(candidates, decoys, examined, sizes, decided, self.fields)
 
     def reclassify(
         self, candidates: Candidates, sizes: Sequence[int], learnt: Mapping[str, Floats], decided: Decided
     ) -> Floats:
-        return calibration.reclassify(candidates, sizes, learnt, decided)
+        return calibration.reclassify(candidates, sizes, learnt, decided, self.fields)
 
 
 def _evidence(fields: Floats) -> Evidence:

@@ -22,6 +22,7 @@ _LETTERS = _CONSONANTS | _DOTTED | _CONJUNCTS | {"্য": "y", "্ব": "w", "
 _VOWEL_SIGNS = _table("া=a ি=i ী=i ু=u ূ=u ৃ=ri ে=e ৈ=oi \u09cb=o \u09cc=ou")
 _VOWELS = _table("অ=a আ=a ই=i ঈ=i উ=u ঊ=u ঋ=ri এ=e ঐ=oi ও=o ঔ=ou ওয\u09bcা=wa ওয\u09bcে=we অ্যা=a এ্যা=a")
 _CLOSINGS = _table("ং=ng ঁ=n ৎ=t")
+_TOWN = "নগর"  # it ends many places' names, and is said as a word of its own
 # The sign ঃ closes an abbreviation, as a full stop does.
 _SHORTENED = _table("ম\u09cb=md ম\u09cbহা=md মুহা=md মু=md ম\u09cbছা=mst ম\u09cbসা=mst ডা=dr আ=abdul")
 
@@ -60,6 +61,8 @@ def _word_and_stop(match: re.Match[str]) -> str:
 @lru_cache(maxsize=1 << 16)
 def _word(word: str) -> str:
     """An unwritten vowel is silent at the end, and between two sounded ones unless consonants would pile up."""
+    if word.endswith(_TOWN) and word != _TOWN:
+        return _word(word.removesuffix(_TOWN)) + _word(_TOWN)
     syllables = [_syllable(*match.groups("")) for match in _SYLLABLE.finditer(word)]
     if len(syllables) > 1 and (last := syllables[-1]).is_bare and not last.is_joined:
         last.vowel = ""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..records import Column
 
 GROUP_SIZES = (2, 5, 10, 20)  # the choices of k
+MOST_SUPPRESSED = 0.05  # of a file's people, at a level that it passes
 
 
 @dataclass(frozen=True)

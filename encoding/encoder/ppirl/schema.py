@@ -16,13 +16,12 @@ from ..options import Option, OptionError
 from ..progress import Progress
 from ..records import Column, Records
 from ..schema import TEMPLATES, Draft
-from .generalising import GROUP_SIZES, LADDER, Rung, first_passed, group_sizes
+from .generalising import GROUP_SIZES, LADDER, MOST_SUPPRESSED, Rung, first_passed, group_sizes
 from .places import COLUMNS, Places
 from .rows import ROW, PpirlRows
 from .sounds import name_code
 
 _NAMES = (Part.GIVEN_NAME, Part.MIDDLE_NAME, Part.SURNAME)
-_MOST_SUPPRESSED = 0.05  # of a file's people, at a level that it passes
 _WITHOUT_PROFILES = 2  # the level
 
 PLACES = Option(
@@ -45,7 +44,7 @@ _LEVEL = Option(
     "Generalisation",
     0,
     "A higher level finds fewer links. Once key agreement has begun, profiles no longer move it.",
-    {0: f"The first level at which no profile has over {_MOST_SUPPRESSED:.0%} of its people in smaller groups"}
+    {0: f"The first level at which no profile has over {MOST_SUPPRESSED:.0%} of its people in smaller groups"}
     | {level: f"Level {level}: {rung}" for level, rung in LADDER.items()},
     group="Generalisation",
 )
@@ -177,7 +176,7 @@ class PpirlSchema(AlternativeSchema):
         parts, k = {part for each in draft.fields for part in each.parts}, str(draft.options[_K.name])
         fields = tuple(each for each in Field if each in TEMPLATES[cls.label] and each.parts[0] in parts)
         shares = [[count / people for count in counts[k]] for people, counts in draft.small_groups if counts]
-        fitted = first_passed(shares, _MOST_SUPPRESSED) if shares else _WITHOUT_PROFILES
+        fitted = first_passed(shares, MOST_SUPPRESSED) if shares else _WITHOUT_PROFILES
         level = draft.options[_LEVEL.name] or fitted
         return cls(fields, draft.population, stand_ins=draft.stand_ins, chosen=draft.options, level=level)
 
