@@ -48,7 +48,7 @@ class Grid:
 
 def unshared_fields(epoch: Epoch) -> list[Field]:
     """The schema's fields that fewer than two custodians hold. Nobody can tell until every profile is in."""
-    if not epoch.has_enough_custodians or len(epoch.profiles) < len(epoch.roster):
+    if epoch.alone or not epoch.has_enough_custodians or len(epoch.profiles) < len(epoch.roster):
         return []
     shared = held_by_two(profile.counts for profile in epoch.profiles)
     return [field for field in epoch.schema.fields if not _covers(shared, field.parts[:1])]
