@@ -71,6 +71,3 @@ def _records_in(document: Any) -> list[list[Any]]:
         if not (type(record) is list and record and type(record[0]) is str and {*map(type, record)} <= {str, int}):
             raise EncoderError(f"Record {place:,} of this file is not a CLK in base64, with or without block ids.")
     return records
-
-
-records_in = _records_in
