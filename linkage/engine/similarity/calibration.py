@@ -45,7 +45,7 @@ def classify(
 
     probabilities = _first_guess(scores_of(candidates), scores_of(decoys))
     for _ in range(_ROUNDS):
-        probabilities = shape.tapered(probabilities)
+        probabilities = shape.tapered(probabilities, contest.freedom(probabilities))
         likely = probabilities[sample] * weight
         matches = np.concatenate([likely, np.zeros(len(some_decoys)), _IMAGINED_MATCHES])
         others = np.concatenate([weight - likely, np.full(len(some_decoys), decoy_weight), _IMAGINED_STRANGERS])
@@ -83,6 +83,11 @@ class _Contest:
 
     def by_files(self, probabilities: Floats) -> Floats:
         return np.bincount(self._between, probabilities, self._files**2).reshape(self._files, -1).astype(np.float64)
+
+    def freedom(self, probabilities: Floats) -> Floats:
+        """By pair: about the chance that neither of its records has another partner."""
+        taken = np.bincount(self._places.ravel(), np.tile(probabilities, 2))
+        return np.asarray((1 - taken[self._places] + probabilities).clip(0).prod(axis=0))
 
     def apparent(self, weights: Floats, shifts: Floats) -> Floats:
         log_odds = log_ratios(self._scores, self._distances, weights) + shifts.take(self._between)

@@ -13,6 +13,7 @@ from .filters import Floats
 _EDGES = np.linspace(-0.25, 0.95, 25)  # of the bands of the score
 _TAPER, _SWELL = 0.75, 1.25  # the most that matches can change by, from one band to the next below
 _WEAK = 0.525  # housemates score under this
+_ELIMINATED = 0.75  # matches that are this share of the pairs with no rival are known by elimination
 _FEW = 3
 
 
@@ -43,15 +44,15 @@ class Shape:
             allowed[band] = min(matches[band], max(_SWELL * allowed[band + 1 : band + 3].max(), _FEW))
         return _kept(allowed, matches)
 
-    def tapered(self, probabilities: Floats) -> Floats:
-        """Where strangers outnumber them, matches must thin out as the score falls.
+    def tapered(self, probabilities: Floats, freedom: Floats) -> Floats:
+        """Where strangers outnumber them, matches must thin out as the score falls, unless rivals explain those away.
 
         Otherwise each round of the fit would take a few more strangers for matches, find that more records have a
         partner, and so raise the odds of the next ones.
         """
         matches = self._by_band(probabilities)
         allowed = matches.copy()
-        for band in np.flatnonzero(matches < self._pairs / 2)[::-1]:
+        for band in np.flatnonzero(matches < np.minimum(self._pairs / 2, _ELIMINATED * self._by_band(freedom)))[::-1]:
             above = allowed[min(band + 1, len(_EDGES))]
             allowed[band] = min(matches[band], _TAPER * (above + np.sqrt(above)))
         return probabilities * _kept(allowed, matches)[self._bands]
