@@ -1,11 +1,11 @@
 """Similarity-graph matching. The server encodes its register under a key of its own.
 
 Both sets of filters then have nearly the same graph of similarities, so in its leading eigenvectors they are one cloud
-of points, turned. A rough turn gives rough matches, and those a better turn. There are two ways to a first one: the
-records' nearest neighbours, in a small set, and the clouds' independent components, which are their common values.
+of points, turned. A rough turn gives rough matches, and those a better turn. A first one comes from other attacks'
+guesses, from the records' nearest neighbours, or from the clouds' independent components, which are common values.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,11 +17,12 @@ from .arrays import Floats, Places
 from .guesses import CONFIDENT, Attempt, Guesses
 
 Points = NDArray[np.float32]
+Maps = tuple[Points, Points]  # from each cloud into one space
 Features = Callable[[NDArray[Any]], Points]
 
 _SAMPLE, _TRIED, _FEWEST = 40_000, 2_000, 30
 _DIMENSIONS, _COMPONENTS, _NEIGHBOURS, _SMALL = 256, 128, 20, 3_000
-_ROUNDS, _CELLS = 12, 1 << 24
+_ROUNDS, _FOLDS, _CELLS = 12, 5, 1 << 24
 _WHITENING = 0.4  # below a half, so that the noisiest directions count for less
 
 
@@ -46,46 +47,68 @@ class _Cloud:
         return cls(points, order, variances[kept], lengths)
 
 
-def attack(seen: NDArray[Any], listed: NDArray[Any], features: Features, progress: Progress) -> Attempt:
-    """Takes each person's encoding, and the register's. A large set is scored on a random sample."""
+def attack(seen: NDArray[Any], listed: NDArray[Any], features: Features, seeds: Guesses, progress: Progress) -> Attempt:
+    """Takes each person's encoding, the register's, and other attacks' guesses. A large set is scored on a sample."""
     progress("Matching similarity graphs", 0, 1)
-    found, tried = [Guesses.joined([])], None
+    best, tried = Guesses.joined([]), None
     if min(len(seen), len(listed)) >= _FEWEST:
         ours, theirs = _Cloud.of(seen, features, 0), _Cloud.of(listed, features, 1)
-        starts = [_by_components] + [_by_neighbours] * (max(len(seen), len(listed)) <= _SMALL)
-        if min(len(ours.variances), len(theirs.variances)) > 1:
-            found += [_refine(ours, theirs, start(ours, theirs), progress) for start in starts]
+        for maps in _starts(ours, theirs, seeds):
+            best = max(_refine(ours, theirs, maps, progress), best, key=_confident)
+            if _confident(best) > len(best.persons) / 2:
+                break
         tried = ours.order[:_TRIED] if len(seen) > _TRIED else None
-    return Attempt("Similarity-graph matching", max(found, key=_confident), tried)
+    return Attempt("Similarity-graph matching", best, tried)
 
 
 def _confident(guesses: Guesses) -> int:
     return int(np.count_nonzero(guesses.chances >= CONFIDENT))
 
 
-def _refine(ours: _Cloud, theirs: _Cloud, maps: tuple[Points, Points], progress: Progress) -> Guesses:
-    """Takes a map from each cloud into one space. Each round matches other people, so it cannot echo the last."""
-    weights = [cloud.variances ** np.float32(0.5 - _WHITENING) for cloud in (ours, theirs)]
-    is_small, named = len(ours.points) <= _TRIED, 0
-    for turn in range(1, (3 if is_small else 1) * _ROUNDS + 1):
-        progress("Matching similarity graphs", turn % _ROUNDS, _ROUNDS)
-        rows = np.random.default_rng(turn).permutation(len(ours.points))[
-            : len(ours.points) // 2 if is_small else _TRIED
-        ]
+def _starts(ours: _Cloud, theirs: _Cloud, seeds: Guesses) -> Iterator[Maps]:
+    directions, records = min(len(ours.variances), len(theirs.variances)), min(len(ours.points), len(theirs.points))
+    if directions < 4:
+        return
+    if len(seeds.persons) >= _FEWEST:
+        yield _fitted(ours, theirs, np.argsort(ours.order)[seeds.persons], np.argsort(theirs.order)[seeds.names])
+    if max(len(ours.points), len(theirs.points)) <= _SMALL:
+        yield _by_neighbours(ours, theirs)
+    components = min(_COMPONENTS, directions, records // 7)
+    for size in (components, components // 2):
+        yield _by_components(ours, theirs, size)
+
+
+def _fitted(ours: _Cloud, theirs: _Cloud, rows: Places, names: Places) -> Maps:
+    """The maps under which these matches lie closest."""
+    own, other = (cloud.variances ** np.float32(0.5 - _WHITENING) for cloud in (ours, theirs))
+    together = _unit(ours.points[rows] * own).T @ _unit(theirs.points[names] * other)
+    left, strengths, right = np.linalg.svd(together, full_matrices=False)
+    return left * own[:, None] * np.sqrt(strengths), right.T * other[:, None] * np.sqrt(strengths)
+
+
+def _refine(ours: _Cloud, theirs: _Cloud, maps: Maps, progress: Progress) -> Guesses:
+    """Each round matches other people than the last was fitted to, so that it cannot merely echo it."""
+    size, named = len(ours.points), 0
+    for turn in range(_ROUNDS):
+        progress("Matching similarity graphs", turn, _ROUNDS)
+        if turn % 2 == 0:
+            halves = np.array_split(np.random.default_rng(turn).permutation(size)[: 2 * _TRIED], 2)
+        rows = halves[turn % 2]
         names, chances = _nearest(ours.points[rows], theirs.points, maps)
-        left, strengths, right = np.linalg.svd(
-            _unit(ours.points[rows] * weights[0]).T @ _unit(theirs.points[names] * weights[1]), full_matrices=False
-        )
-        maps = left * weights[0][:, None] * np.sqrt(strengths), right.T * weights[1][:, None] * np.sqrt(strengths)
-        before, named = named, int(np.count_nonzero(chances >= CONFIDENT))
-        if named > 0.3 * len(rows) and named < 1.02 * before:
+        maps, before, named = _fitted(ours, theirs, rows, names), named, int(np.sum(chances >= CONFIDENT))
+        if 0.3 * len(rows) < named < 1.02 * before:
             break
-    names, chances = _nearest(ours.points[:_TRIED], theirs.points, maps)
-    return Guesses(ours.order[:_TRIED], theirs.order[names], chances)
+    rows = np.arange(min(size, _TRIED))
+    names, chances = _nearest(ours.points[rows], theirs.points, maps)
+    if size < 2 * _TRIED:  # half of a small set is too little to fit to
+        for fold in np.array_split(rows, _FOLDS):
+            maps = _fitted(ours, theirs, np.delete(rows, fold), np.delete(names, fold))
+            names[fold], chances[fold] = _nearest(ours.points[fold], theirs.points, maps)
+    return Guesses(ours.order[rows], theirs.order[names], chances)
 
 
-def _nearest(ours: Points, theirs: Points, maps: tuple[Points, Points]) -> tuple[Places, Floats]:
-    """Each person's likeliest name, and its chance: how rarely a lead so large arises among the names behind it."""
+def _nearest(ours: Points, theirs: Points, maps: Maps) -> tuple[Places, Floats]:
+    """Each person's likeliest name, and its chance, from how far it leads the next."""
     ours, each = _unit(ours[:, : len(maps[0])] @ maps[0]), np.arange(len(ours))
     scores, names, step = [], [], max(_CELLS // len(ours), 3)
     for first in range(0, len(theirs), step):
@@ -96,12 +119,17 @@ def _nearest(ours: Points, theirs: Points, maps: tuple[Points, Points]) -> tuple
             names.append(first + best)
             alike[each, best] = -2
     third, second, highest = np.sort(scores, axis=0)[-3:]
-    leads, by_chance = highest - second, 2 * (second - third)  # by chance, the first gap is twice the second
-    as_large = [len(ours) - np.searchsorted(np.sort(gaps), leads) for gaps in (by_chance, leads)]
-    return np.array(names)[np.argmax(scores, axis=0), each], (1 - (as_large[0] + 1) / as_large[1]).clip(min=0)
+    return np.array(names)[np.argmax(scores, axis=0), each], _chances(highest - second, 2 * (second - third))
 
 
-def _by_neighbours(ours: _Cloud, theirs: _Cloud) -> tuple[Points, Points]:
+def _chances(leads: Points, by_chance: Points) -> Floats:
+    """One less the false discovery rate. Among wrong names, the first gap is about twice the second."""
+    wrong = min(2 * (np.count_nonzero(leads <= np.median(by_chance)) + 1) / len(leads), 1)
+    expected, found = (len(gaps) - np.searchsorted(np.sort(gaps), leads) for gaps in (by_chance, leads))
+    return np.asarray((1 - wrong * (expected + 1) / found).clip(min=0) * (leads > 0), np.float64)
+
+
+def _by_neighbours(ours: _Cloud, theirs: _Cloud) -> Maps:
     """A record is known by its weight and by how alike its nearest neighbours are."""
     clouds, marks = [cloud.points * np.sqrt(cloud.variances) for cloud in (ours, theirs)], []
     for points, cloud in zip(clouds, (ours, theirs), strict=True):
@@ -117,9 +145,8 @@ def _by_neighbours(ours: _Cloud, theirs: _Cloud) -> tuple[Points, Points]:
     return np.sqrt(ours.variances)[:, None] * turn, np.diag(np.sqrt(theirs.variances))
 
 
-def _by_components(ours: _Cloud, theirs: _Cloud) -> tuple[Points, Points]:
+def _by_components(ours: _Cloud, theirs: _Cloud, size: int) -> Maps:
     """Matches the components by their shapes, and then by how each goes with the others."""
-    size = min(_COMPONENTS, len(ours.variances), len(theirs.variances), min(len(ours.points), len(theirs.points)) // 15)
     (turn, shapes, ties), (other_turn, other_shapes, other_ties) = (_components(each, size) for each in (ours, theirs))
     fit = -2 * np.log1p(4 * (((shapes[:, None] - other_shapes) / (shapes.std(axis=0) + 1e-9)) ** 2).sum(axis=2))
     shares = _balanced(fit)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arrays import Floats, Places, numbered
 
@@ -25,7 +26,7 @@ class Guesses:
         return cls(persons, names, np.concatenate([part.chances for part in parts]))
 
     @classmethod
-    def of_only_fits(cls, learnt: Places, register: Places) -> "Guesses":
+    def of_only_fits(cls, learnt: NDArray[np.integer], register: NDArray[np.integer]) -> "Guesses":
         """Names each person whose learnt facts fit just one row of the register. Both have a row for each fact.
 
         A fact that was not learnt is -1.

@@ -15,14 +15,14 @@ from ..schema import SMALLEST_POPULATION, Schema
 from .arrays import Places, numbered
 from .guesses import CONFIDENT, Attempt
 from .information import Information
-from .people import People, identify, pooled, with_partner
+from .people import People, identify, in_crowd, pooled, with_partner
 from .salted.view import SaltedView
 from .views import OpenView, View
 
 Json = dict[str, Any]
 
 VERSION = 1
-FEWEST_PEOPLE, LARGEST_REGISTER = 3, 5_000_000
+FEWEST_PEOPLE, MOST_PEOPLE = 3, 3_000_000
 _LARGEST_GROUPS = 5
 
 
@@ -32,6 +32,7 @@ def audit(
     *,
     register: Records | None = None,
     people: People | None = None,
+    crowd: int = 1,
     quick: bool = False,
     seed: int = 0,
     progress: Progress = silent,
@@ -39,22 +40,25 @@ def audit(
     """The report, which holds only counts. A `quick` one runs no attack. The secret comes from `seed`.
 
     Give `people` if it is known who is who; otherwise the files and the register are linked in the clear.
+    A `crowd` makes the register so many times as large, with invented people.
     """
     files = [records.one_each for records in files]
     if not schema.takes_fields:
         raise EncoderError("The audit needs a schema of Veilmatch's own fields, not one in another tool's form.")
-    if sum(map(len, files)) < FEWEST_PEOPLE:
-        raise EncoderError(f"The audit needs at least {FEWEST_PEOPLE} people.")
-    if sum(map(len, files)) + len(register or ()) > LARGEST_REGISTER:
-        raise EncoderError(f"The audit takes at most {LARGEST_REGISTER:,} people, files and register together.")
-
-    population, is_alone = schema.population, len(files) == 1
+    held, listed, is_alone = sum(map(len, files)), register.one_each if register else None, len(files) == 1
+    if held < FEWEST_PEOPLE or crowd < 1:
+        raise EncoderError(f"The audit needs at least {FEWEST_PEOPLE} people, and a crowd of at least 1.")
+    if max(held, len(listed or ())) * crowd > MOST_PEOPLE:
+        raise EncoderError(f"The audit takes at most {MOST_PEOPLE:,} people in the files, and as many in the register.")
+    population = schema.population
     if is_alone:
+        partnered = with_partner(files[0], schema.parts)
+        files, people = [*partnered.files], None if listed else partnered
         # The two files are smaller than the real one, and must fill their population as much as it does.
-        whole, files = len(files[0]), with_partner(files[0])
-        share = max(map(len, files)) / whole
-        schema = replace(schema, population=max(int(population * share) + 1, SMALLEST_POPULATION))
-    people = people or identify(files, register.one_each if register else None, schema.parts, progress)
+        scaled = -(-population * max(map(len, files)) // held)
+        schema = replace(schema, population=max(scaled, SMALLEST_POPULATION))
+    people = people or identify(files, listed, schema.parts, progress)
+    people = in_crowd(people, crowd) if crowd > 1 else people
 
     secret = derive_key(bytes(32), f"audit {seed}")
     view: View
@@ -62,7 +66,7 @@ def audit(
         view = SaltedView(people, schema, secret, progress)
     else:
         view = OpenView(people, schema, secret, progress)
-    attempts = [] if quick else [*view.attempts()]
+    attempts = [] if quick else view.attempts()
     attacks = [_scored(attempt, people) for attempt in attempts]
     best = max(range(len(attacks)), key=lambda place: attacks[place]["reidentified"], default=None)
     return {
@@ -75,6 +79,7 @@ def audit(
         "simulated_partner": is_alone,
         "register": {
             "given": register is not None,
+            "crowd": crowd,
             "size": len(people.register),
             "holds": int(np.count_nonzero(people.names >= 0)),
         },
@@ -99,7 +104,7 @@ def _scored(attempt: Attempt, people: People) -> Json:
         "wrong": wrong,
         "reidentified": right / tried,
         "named_wrongly": wrong / tried,
-        "best_guess_right": np.count_nonzero(is_right) / tried,
+        "best_guess_right": int(np.count_nonzero(is_right)) / tried,
         "clues": attempt.clues and dict(zip(("claimed", "right"), attempt.clues, strict=True)),
     }
 
@@ -123,7 +128,7 @@ def _fields(people: People, schema: Schema, view: View, best: Attempt | None) ->
         measured.append(
             {
                 "field": field.label,
-                "unique": np.count_nonzero(counts == 1) / len(plain),
+                "unique": int(np.count_nonzero(counts == 1)) / len(plain),
                 "entropy": encoded.entropy,
                 "information_gain": encoded.gain,
                 "relative_information_gain": encoded.relative_gain,

@@ -14,7 +14,7 @@ from .tokens import Tokens
 Bits = NDArray[np.bool_]
 
 _SAMPLE, _LOOKED_AT = 20_000, 4_096  # records in all, and filters of one part
-_MOST_TOKENS, _MOST_PARTS, _STARTS = 24, 60, 48
+_MOST_TOKENS, _MOST_TURNS, _STARTS = 24, 50, 32
 _FEWEST_POSITIONS, _FEWEST_FILTERS, _LEAST_LEAD = 5, 200, 0.01
 
 
@@ -35,29 +35,34 @@ def attack(filters: NDArray[np.uint64], tokens: Tokens, true_names: Places, prog
 def mine(filters: Bits, tokens: Bits, progress: Progress) -> dict[int, Bits]:
     """The positions of each token found. A find splits both the filters and the register, the largest part first."""
     found: dict[int, Bits] = {}
-    free, turns = np.ones(filters.shape[1], np.bool_), count()
+    free, spent, turns = np.ones(filters.shape[1], np.bool_), np.zeros(tokens.shape[1], np.bool_), count()
     parts = [(-len(filters), next(turns), np.arange(len(filters)), np.arange(len(tokens)))]
-    for _ in range(_MOST_PARTS):
-        progress("Mining patterns", len(found), _MOST_TOKENS)
-        if not parts or len(found) == _MOST_TOKENS:
+    for turn in range(_MOST_TURNS):
+        progress("Mining patterns", turn, _MOST_TURNS)
+        if not parts or len(found) == _MOST_TOKENS or np.count_nonzero(~spent) < 2:
             break
-        _, _, rows, names = heapq.heappop(parts)
-        if len(rows) < _FEWEST_FILTERS or not len(names) or tokens.shape[1] < len(found) + 2:
+        _, _, rows, names = part = heapq.heappop(parts)
+        if len(rows) < _FEWEST_FILTERS or not len(names):
             continue
-        shares = tokens[names].mean(axis=0)
-        shares[[*found]] = 0
+        shares = np.where(spent, -1, tokens[names].mean(axis=0))
         token, runner_up = np.argsort(-shares, kind="stable")[:2].tolist()
         between = (shares[token] + shares[runner_up]) / 2
-        positions = np.zeros_like(free)
-        if shares[token] - shares[runner_up] > _LEAST_LEAD * between:
-            positions[free] = _largest_set(filters[rows[:_LOOKED_AT]][:, free], between)
-        if np.count_nonzero(positions) < _FEWEST_POSITIONS:
+        is_tied = shares[token] - shares[runner_up] <= _LEAST_LEAD * between
+        if is_tied and parts:
             continue
-        found[token], free = positions, free & ~positions
-        has = filters[rows][:, positions].all(axis=1)
-        for side in (True, False):
-            part = rows[has == side]
-            heapq.heappush(parts, (-len(part), next(turns), part, names[tokens[names, token] == side]))
+        positions = np.zeros_like(free)
+        positions[free] = _largest_set(filters[rows[:_LOOKED_AT]][:, free], between * (1 - 5 * _LEAST_LEAD * is_tied))
+        is_found = np.count_nonzero(positions) >= _FEWEST_POSITIONS
+        if is_found and not is_tied:
+            found[token], has = positions, filters[rows][:, positions].all(axis=1)
+            for side in (True, False):
+                split = rows[has == side]
+                heapq.heappush(parts, (-len(split), next(turns), split, names[tokens[names, token] == side]))
+        elif parts:
+            continue
+        else:  # with no other part to try, the token is given up
+            heapq.heappush(parts, part)
+        spent[token], free = True, free & ~(positions & is_found)
     return found
 
 

@@ -1,6 +1,5 @@
 """What an encoding shows to the server, which decides the attacks that apply."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -14,7 +13,7 @@ from ..progress import Progress
 from ..schema import Schema
 from . import frequency, graph, mining
 from .arrays import Places, numbered
-from .guesses import Attempt
+from .guesses import Attempt, Guesses
 from .people import People
 from .tokens import Tokens
 from .uploads import OWN_GUESS, upload
@@ -27,7 +26,7 @@ class View(Protocol):
     def encodings(self, part: Part) -> Places:
         """By person: a number for each distinct encoding of this part."""
 
-    def attempts(self) -> Iterator[Attempt]: ...
+    def attempts(self) -> list[Attempt]: ...
 
 
 class OpenView:
@@ -45,7 +44,7 @@ class OpenView:
 
     def _parts(self, rows: NDArray[np.void]) -> dict[str, NDArray[Any]]:
         """The parts of the rows in which equal values show, by name."""
-        parts = {}
+        parts: dict[str, NDArray[Any]] = {}
         for name in rows.dtype.names or ():
             words = rows[name].reshape(len(rows), -1)
             if name == "clk" and self._fields:
@@ -68,26 +67,28 @@ class OpenView:
         own = [self._codes[each.name] for each in self._features if part in each.parts and each.name in self._fields]
         return numbered(*(own or self._codes.values()))
 
-    def attempts(self) -> Iterator[Attempt]:
+    def attempts(self) -> list[Attempt]:
         register, names, members = self._people.register, self._people.names, self._rows.dtype.names or ()
         listed = upload(register, self._schema, OWN_GUESS, 0, self._progress)[0]
         tokens = {each.name: Tokens(register, [each]) for each in self._features if each.name in self._fields}
         if "clk" in members and self._features:
             tokens["clk"] = Tokens(register, self._features)
         seen = self._parts(self._rows)
-        yield frequency.attack(
-            [
-                frequency.Repeated(self._codes[name], _codes(words), seen[name], tokens.get(name))
-                for name, words in self._parts(listed).items()
-            ],
-            names,
-        )
+        repeated = [
+            frequency.Repeated(self._codes[name], _codes(words), seen[name], tokens.get(name))
+            for name, words in self._parts(listed).items()
+        ]
+        attempts = [frequency.attack(repeated, names)]
         if "clk" in tokens:
-            yield mining.attack(self._filters(self._rows), tokens["clk"], names, self._progress)
+            attempts.append(mining.attack(self._filters(self._rows), tokens["clk"], names, self._progress))
+        seeds = Guesses.joined([attempt.guesses for attempt in attempts])
         if "clk" in members:
-            yield graph.attack(self._filters(self._rows), self._filters(listed), _bits, self._progress)
+            attempts.append(
+                graph.attack(self._filters(self._rows), self._filters(listed), _bits, seeds, self._progress)
+            )
         if "vector" in members:
-            yield graph.attack(self._rows["vector"], listed["vector"], lambda rows: rows.astype("f4"), self._progress)
+            attempts.append(graph.attack(self._rows["vector"], listed["vector"], _floats, seeds, self._progress))
+        return attempts
 
     def _filters(self, rows: NDArray[np.void]) -> NDArray[np.uint64]:
         """Complements are turned back: they lie on the far side of the filters' main direction."""
@@ -108,3 +109,7 @@ def _codes(words: NDArray[Any]) -> Places:
 
 def _bits(filters: NDArray[np.uint64]) -> graph.Points:
     return np.unpackbits(filters.view(np.uint8), axis=1).astype(np.float32)
+
+
+def _floats(vectors: NDArray[Any]) -> graph.Points:
+    return vectors.reshape(len(vectors), -1).astype(np.float32)

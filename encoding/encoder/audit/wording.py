@@ -57,7 +57,9 @@ def _setting(report: Json) -> Section:
     ]
     if report["simulated_partner"]:
         text.append("One file was given, so it was split in two, with half of each one's people in common.")
-    if not register["given"]:
+    if register["crowd"] > 1:
+        text.append(f"The register was made {register['crowd']} times as large, with invented people.")
+    elif not register["given"]:
         text.append(
             "The register is one record of each of these very people, errors and all. That is far better than a real"
             " register, which is spelt otherwise and holds other people too."

@@ -24,6 +24,7 @@ def register(command: Command) -> None:
         help="another file of yours; repeatable",
     )
     add("--register", type=Path, metavar="FILE", help="the people whom the site knows (default: the files' own)")
+    add("--crowd", type=int, default=1, metavar="N", help="make the register N times as large, with invented people")
     add("--out", type=Path, metavar="DIR", help=f"the folder for {printing.PAGE} and {printing.FIGURES}")
 
 
@@ -37,7 +38,8 @@ def run(options: Namespace) -> None:
             return load(Namespace(data=path, mapping=None), schema, progress).records
 
         files = [load(options, schema, progress).records, *map(other, options.partner)]
-        report = audit(files, schema, register=options.register and other(options.register), progress=progress)
+        listed = other(options.register) if options.register else None
+        report = audit(files, schema, register=listed, crowd=options.crowd, progress=progress)
     say(wording.headline(report))
     for section in wording.sections(report):
         say("", section.title, *section.text)

@@ -12,6 +12,8 @@ from ..fields import Part
 from ..records import Column
 from .rows import BIRTHDAY, Source
 
+HOME = (Part.HOUSE_NUMBER, Part.ROAD, Part.POSTCODE, Part.TOWN, Part.PHONE)
+_FAMILY_NAME, _TWINS = 0.8, 0.01  # of pairs of housemates
 _PRIOR_ROWS = 200
 _SOUNDS = str.maketrans("bfpvcgjkqsxzdtlmnraeiouy", "111122222222334556000000", "hw ")
 _LOOK_ALIKES = ("lijt1", "mnwh", "o0qdu", "b8rp", "s5", "cg6", "z2", "vy", "ef")
@@ -49,6 +51,14 @@ def end(value: str) -> str:
     return joined(value)[-3:]
 
 
+def exchange(value: str) -> str:
+    return value[:-4]
+
+
+def line(value: str) -> str:
+    return value[-4:]
+
+
 @dataclass(frozen=True)
 class Atom:
     """A form of one value.
@@ -67,6 +77,13 @@ class Atom:
     def domain(self) -> str:
         """Both names hash alike, so a rule that holds the two still fits a record that has them swapped."""
         return "name" if self.name in ("given", "surname") else self.name
+
+    @property
+    def at_home(self) -> float:
+        """The chance that a housemate has the same value."""
+        if self.source in HOME:
+            return 1
+        return _FAMILY_NAME if self.source == Part.SURNAME else self.share + _TWINS * (self.source != Part.IDENTIFIER)
 
     def forms(self, column: Column) -> Column:
         """The form of each of the column's distinct values."""
@@ -117,11 +134,13 @@ ATOMS = {
         *_atoms(Part.BIRTH_MONTH, "birthday", month=(joined, 8.3e-2)),
         *_atoms(Part.BIRTH_DAY, "birthday", day=(joined, 3.3e-2)),
         *_atoms(Part.HOUSE_NUMBER, "house", number=(joined, 6e-3)),
-        *_atoms(Part.ROAD, "place", road=(joined, 6e-4), road_start=(start, 3e-3)),
-        *_atoms(Part.POSTCODE, "place", postcode=(joined, 2e-3)),
-        *_atoms(Part.TOWN, "place", town=(joined, 1e-2)),
+        *_atoms(Part.ROAD, "place", road=(joined, 6e-4), road_start=(start, 3e-3), road_end=(end, 4e-3)),
+        *_atoms(
+            Part.POSTCODE, "place", postcode=(joined, 2e-3), postcode_start=(start, 2e-2), postcode_end=(end, 3e-3)
+        ),
+        *_atoms(Part.TOWN, "place", town=(joined, 1e-2), town_start=(start, 1.5e-2)),
         *_atoms(Part.BIRTH_PLACE, "place", birth_place=(joined, 4e-3)),
-        *_atoms(Part.PHONE, "place house", phone=(joined, 1e-7)),
+        *_atoms(Part.PHONE, "place house", phone=(joined, 1e-7), phone_start=(exchange, 1e-3), phone_end=(line, 1e-4)),
         *_atoms(Part.EMAIL, "email given surname", email=(joined, 1e-7)),
         *_atoms(Part.IDENTIFIER, "identifier", identifier=(joined, 1e-8)),
         *_atoms(Part.TEXT, "text", text=(joined, 2e-2)),

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import sqrt
+from statistics import fmean
 from typing import Any, Self
 
 import numpy as np
@@ -19,11 +21,12 @@ from .encoding import Encoding, unlinkable
 from .layout import Layout
 from .rows import sources_of
 from .rules import MOST_ATOMS, POOL, choose_rules
-from .spectrum import Spectrum
+from .spectrum import USUALLY_ELSEWHERE, Spectrum
 
-RARITY_LIMIT = 0.05  # strangers expected to share any one tag
+RARITY_LIMIT = 0.01  # strangers expected to share any one tag
 LOOSEST_RARITY_LIMIT = 0.3  # only with every custodian's consent
 MOST_ENTRIES = 30
+_MOST_FILES = 1_000
 _ENTRY_BYTES = 1_460  # with its pseudonym and its share of the decoys, a record stays under 1,500 bytes
 
 
@@ -43,6 +46,7 @@ class SaltedSchema(Schema):
             "A higher limit lets commoner details be used. That finds more links, and protects people less.",
             {
                 RARITY_LIMIT: f"{RARITY_LIMIT}: the usual limit",
+                0.05: "0.05: for very noisy files, with every custodian's consent",
                 LOOSEST_RARITY_LIMIT: f"{LOOSEST_RARITY_LIMIT}: for thin identifiers, with every custodian's consent",
             },
         ),
@@ -51,6 +55,7 @@ class SaltedSchema(Schema):
     rarity_limit: float
     entries: int
     rules: tuple[Rule, ...]
+    files: int = 2  # how many the rules were fitted to
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -59,6 +64,8 @@ class SaltedSchema(Schema):
             raise EncoderError(f"The schema is too weak: its rarity limit must be at most {LOOSEST_RARITY_LIMIT}.")
         if type(self.entries) is not int or not 1 <= self.entries <= MOST_ENTRIES:
             raise EncoderError(f"The schema is too weak: a record must have from 1 to {MOST_ENTRIES} entries.")
+        if type(self.files) is not int or not 2 <= self.files <= _MOST_FILES:
+            raise EncoderError(f"The schema must be for 2 to {_MOST_FILES:,} files.")
         if not 1 <= len(self.rules) <= POOL or len(set(map(frozenset, self.rules))) < len(self.rules):
             raise EncoderError(f"The schema must have from 1 to {POOL} rules, all different.")
         for number, rule in enumerate(self.rules, 1):
@@ -66,6 +73,10 @@ class SaltedSchema(Schema):
                 raise EncoderError(f"Rule {number} of the schema is not made of 1 to {MOST_ATOMS} of its own fields.")
             if not independent(rule):
                 raise EncoderError(f"The schema is too weak: in rule {number}, one value predicts another.")
+
+    @property
+    def tag_limit(self) -> float:
+        return _tag_limit(self.rarity_limit, self.files)
 
     @cached_property
     def layout(self) -> Layout:
@@ -107,6 +118,8 @@ class SaltedSchema(Schema):
             found.append(
                 f"Its population is {self.population:,} instead of {before.population:,}, so more values pass as rare."
             )
+        if before and self.files < before.files:
+            found.append(f"It is fitted to {self.files} files instead of {before.files}, so more values pass as rare.")
         if before and self.entries > before.entries:
             found.append(f"It encodes each record {self.entries} times instead of {before.entries}.")
         return found
@@ -118,12 +131,12 @@ class SaltedSchema(Schema):
 
     def _settings(self) -> dict[str, Any]:
         rules = ["+".join(rule) for rule in self.rules]
-        return {"rarity_limit": self.rarity_limit, "entries": self.entries, "rules": rules}
+        return {"rarity_limit": self.rarity_limit, "entries": self.entries, "rules": rules, "files": self.files}
 
     @classmethod
     def _read_settings(cls, data: Any) -> dict[str, Any]:
         rules = tuple(tuple(rule.split("+")) for rule in data["rules"])
-        return {"rarity_limit": data["rarity_limit"], "entries": data["entries"], "rules": rules}
+        return {name: data[name] for name in ("rarity_limit", "entries", "files")} | {"rules": rules}
 
     @classmethod
     def _design(cls, draft: Draft) -> Schema:
@@ -148,9 +161,17 @@ def design_schema(
     chosen = in_order(fields)
     parts, population = parts_of(chosen), max(population, SMALLEST_POPULATION)
     entries = min(MOST_ENTRIES, _ENTRY_BYTES // (8 + 8 * Layout(parts).words))
-    rules = choose_rules(sources_of(parts), population, rarity_limit, entries, spectra)
+    elsewhere = fmean([spectrum.housemates_elsewhere for spectrum in spectra] or [USUALLY_ELSEWHERE])
+    files = max(len(spectra), 2)
+    limit = _tag_limit(rarity_limit, files)
+    rules = choose_rules(sources_of(parts), population, limit, entries, spectra, housemates_elsewhere=elsewhere)
     if not rules:
         raise EncoderError(
             f"These fields cannot tell {population:,} people apart. Add fields, such as both names and the birth date."
         )
-    return SaltedSchema(chosen, population, rarity_limit, entries, rules, stand_ins=tuple(stand_ins))
+    return SaltedSchema(chosen, population, rarity_limit, entries, rules, files, stand_ins=tuple(stand_ins))
+
+
+def _tag_limit(rarity_limit: float, files: int) -> float:
+    """Each further file brings more strangers, and more paths between one person's records. So tags must be rarer."""
+    return rarity_limit / sqrt(files - 1)

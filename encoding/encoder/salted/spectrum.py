@@ -1,6 +1,6 @@
 """A file's spectrum: how many of its records have common values and how many rare ones, without saying which values."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -16,6 +16,8 @@ from .rows import Rows
 VERSION = 1
 SMALLEST_COUNT = 10
 SMALLEST_FILE = 1_000  # a smaller one tells only which atoms it has
+USUALLY_ELSEWHERE = 0.5
+_HOME, _FEW_HOUSEMATES = "home", 0.02
 # A value falls in the band of how many records have it: 1, 2, 3, 4 or 5, 6 or 7, and on by half octaves.
 _BANDS = np.unique(np.ceil(2 ** (np.arange(62) / 2)))
 
@@ -23,20 +25,29 @@ _BANDS = np.unique(np.ceil(2 ** (np.arange(62) / 2)))
 @dataclass(frozen=True)
 class Spectrum:
     records: int
-    bands: dict[str, tuple[int, ...]]  # by atom that the file has: the records in each band, or 0 if they are few
+    bands: dict[str, tuple[int, ...]]  # by atom that the file has, and for homes: the records in each band, or 0 if few
 
     @classmethod
     def of(cls, records: Records, parts: Collection[Part]) -> Self:
         records = records.one_each
-        columns, bands = Rows.of(records, parts).columns, {}
-        for atom in atoms_of(columns):
-            column = columns[atom.source]
-            counts = np.bincount(atom.forms(column).codes[column.codes[: len(records)]])[1:]
+        bands = {}
+        for name, counts in _counts(Rows.of(records, parts)):
             if counts.any():
                 totals = np.bincount(np.digitize(counts, _BANDS[1:]), counts).astype(np.int64)
                 shown = np.trim_zeros(totals * (totals >= SMALLEST_COUNT), "b")
-                bands[atom.name] = tuple(shown.tolist()) if len(records) >= SMALLEST_FILE else ()
+                bands[name] = tuple(shown.tolist()) if len(records) >= SMALLEST_FILE else ()
         return cls(len(records), bands)
+
+    @property
+    def housemates_elsewhere(self) -> float:
+        """The share of people who are the file's only one at their home, so that any housemates are in other files.
+
+        A file in which hardly anyone shares a home is not one of households.
+        """
+        if not sum(homes := self.bands.get(_HOME, ())):
+            return USUALLY_ELSEWHERE
+        alone = homes[0] / sum(homes)
+        return alone if alone < 1 - _FEW_HOUSEMATES else 0
 
     def completeness(self, atom: Atom) -> float:
         if atom.name not in self.bands:
@@ -61,10 +72,24 @@ class Spectrum:
             case {"version": int(version), "records": int(records), "bands": dict(bands)} if (
                 version == VERSION
                 and 0 < records < _BANDS[-1]
-                and all(name in ATOMS and _are_counts(counts, records) for name, counts in bands.items())
+                and all(name in (*ATOMS, _HOME) and _are_counts(counts, records) for name, counts in bands.items())
             ):
                 return cls(records, {name: tuple(counts) for name, counts in bands.items()})
         raise EncoderError("The counts of common and rare values are damaged, or from another version of Veilmatch.")
+
+
+def _counts(rows: Rows) -> Iterator[tuple[str, NDArray[np.intp]]]:
+    """How many records have each value of each atom, and live in each home: an address, or else a phone."""
+    codes = {source: column.codes[: rows.records] for source, column in rows.columns.items()}
+    for atom in atoms_of(codes):
+        yield atom.name, np.bincount(atom.forms(rows.columns[atom.source]).codes[codes[atom.source]])[1:]
+    address = [part for part in (Part.HOUSE_NUMBER, Part.ROAD, Part.POSTCODE) if part in codes and codes[part].any()]
+    if home := address if Part.HOUSE_NUMBER in address else [Part.PHONE] * (Part.PHONE in codes):
+        held = np.all([codes[part] != 0 for part in home], axis=0)
+        keys = np.zeros(np.count_nonzero(held), np.int64)
+        for part in home:
+            keys = keys * len(rows.columns[part].values) + codes[part][held]
+        yield _HOME, np.unique(keys, return_counts=True)[1]
 
 
 def _are_counts(counts: Any, records: int) -> bool:

@@ -9,9 +9,9 @@ from django.core.management.base import BaseCommand, CommandError
 from encoding.encoder.audit import audit, printing, wording
 from encoding.encoder.cli.terminal import progress_bar
 from encoding.encoder.errors import EncoderError
-from encoding.encoder.schema import DEFAULT_ENCODING, ENCODINGS, design, shared_fields
+from encoding.encoder.schema import DEFAULT_ENCODING, ENCODINGS
 from linkage.rehearsal.inputs import read_mappings
-from linkage.rehearsal.unasked import read_unasked
+from linkage.rehearsal.unasked import design_for, read_unasked
 
 
 class Command(BaseCommand):
@@ -25,13 +25,13 @@ class Command(BaseCommand):
         )
         add("--out", required=True, type=Path, metavar="DIR", help="the folder to write to")
         add("--register", type=Path, metavar="FILE", help="the people whom the server knows (default: the files' own)")
+        add("--crowd", type=int, default=1, metavar="N", help="make the register N times as large, with made-up people")
         add("--encoding", choices=[*ENCODINGS], default=DEFAULT_ENCODING, help="how the records are encoded")
         add("--option", action="append", default=[], metavar="NAME=VALUE", help="a setting, such as rarity_limit=0.3")
         add("--map", type=Path, metavar="FILE", help="a mapping for all the files, or one under each file's stem")
 
     def handle(self, *args: Any, files: list[Path], out: Path, register: Path | None, **options: Any) -> None:
         paths = [*files, register] if register else files
-        settings = dict(option.partition("=")[::2] for option in options["option"])
         try:
             out.mkdir(parents=True, exist_ok=True)
             with progress_bar() as progress:
@@ -43,11 +43,9 @@ class Command(BaseCommand):
                     for note in extract.notes:
                         self.stdout.write(f"{path.name}: {note}")
                 listed = extracts.pop().records if register else None
+                schema = design_for(extracts, options["encoding"], options["option"])
                 records = [extract.records for extract in extracts]
-                fields = shared_fields(each.fields for each in extracts) if len(files) > 1 else extracts[0].fields
-                population = max(len(each.one_each) for each in records)
-                schema = design(options["encoding"], fields, population, options=settings, records=records)
-                report = audit(records, schema, register=listed, progress=progress)
+                report = audit(records, schema, register=listed, crowd=options["crowd"], progress=progress)
             printing.write(report, out)
         except EncoderError as error:
             raise CommandError(error) from None

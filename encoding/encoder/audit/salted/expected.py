@@ -35,13 +35,13 @@ class Expected:
 
     @property
     def keys(self) -> NDArray[np.int64]:
-        return self.ends[0].astype(np.int64) * self.size + self.ends[1]
+        return np.asarray(self.ends[0].astype(np.int64) * self.size + self.ends[1])
 
 
 def expect(register: Records, schema: SaltedSchema, progress: Progress) -> Expected:
     rows = Rows.of(Records((), register.lines, register.parts), schema.parts)
     values, size = RuleValues(schema.rules, rows, schema.population, b""), len(rows)
-    rare, nearly_rare = values.rare(schema.rarity_limit), values.rare(_LOOSER * schema.rarity_limit)
+    rare, nearly_rare = values.rare(schema.tag_limit), values.rare(_LOOSER * schema.tag_limit)
     used, keys, chances = np.zeros(size, np.int32), [], []
     for number in range(len(schema.rules)):
         progress("Running the rules on the register", number, len(schema.rules))

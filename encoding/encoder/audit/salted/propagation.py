@@ -31,7 +31,7 @@ def propagate(ends: Places, expected: Expected, likelihood: Likelihood, progress
     weighed = max(_WEIGHED // hubs, _FEWEST_WEIGHED)
     listed = min(max(_LISTED // hubs, _FEWEST_LISTED), _MOST_LISTED)
     batch_of = np.searchsorted(chain, chain) // max(2 * _BATCH // listed, 1)  # a chain stays in one batch
-    neighbours, found = _Neighbours(expected), []
+    neighbours, found = _Neighbours(expected), list[Guesses]()
     for sightings in np.split(chained, np.flatnonzero(np.diff(batch_of)) + 1) if len(chained) else ():
         progress("Following chains of pairs", sum(len(each.persons) for each in found), int((degrees > 0).sum()))
         chains = _Chains(ends[:, sightings], sightings, neighbours, likelihood)
