@@ -1,12 +1,18 @@
 """What the encodings other than the default share: their settings are their options, and they need consent."""
 
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .options import Values, completed
+from .progress import Progress
+from .pseudonyms import sortable
 from .schema import Draft, Schema
+
+_CHUNK_BYTES = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -65,3 +71,30 @@ class AlternativeSchema(Schema):
     @classmethod
     def _design(cls, draft: Draft) -> Self:
         return cls(draft.fields, draft.population, stand_ins=draft.stand_ins, chosen=draft.options)
+
+
+@dataclass
+class LazyRows:
+    """One file's encoding. `members` gives some records' rows, by member, when they are about to be read."""
+
+    schema: Schema
+    pseudonyms: NDArray[np.uint8]
+    unlinkable: NDArray[np.intp]
+    progress: Progress
+    members: Callable[[NDArray[np.intp]], Mapping[str, NDArray[Any]]]
+
+    def __post_init__(self) -> None:
+        self.decoys = np.empty(0, self.schema.decoy_dtype)  # the site can compare a file with itself
+
+    def rows(self, only: NDArray[np.intp] | None = None) -> Iterator[NDArray[np.void]]:
+        chosen = np.arange(len(self.pseudonyms)) if only is None else only
+        order, dtype = chosen[np.argsort(sortable(self.pseudonyms[chosen]))], self.schema.row_dtype
+        for first in range(0, len(order), step := _CHUNK_BYTES // dtype.itemsize):
+            records = order[first : first + step]
+            chunk = np.zeros(len(records), dtype)
+            for name, values in self.members(records).items():
+                chunk[name] = values
+            chunk[np.isin(records, self.unlinkable)] = 0
+            chunk["pseudonym"] = self.pseudonyms[records]
+            yield chunk
+            self.progress("Encoding", first + len(records), len(order))
