@@ -22,7 +22,8 @@ class Kind:
 
 _HOME = {"house_number": 0.99, "road": 0.99, "town": 0.99, "postcode": 0.99}
 _MOVED = {"house_number": 0.01, "road": 0.01, "town": 0.3, "postcode": 0.1}
-_FAMILY = _HOME | {"surname": 0.8, "phone": 0.6, "email": 0.15, "birth_place": 0.4}
+# Now and then one member's identifier is written down for another: a policy holder's, or a mother's for her baby.
+_FAMILY = _HOME | {"surname": 0.8, "phone": 0.6, "email": 0.15, "birth_place": 0.4, "identifier": 0.01}
 _TWINS = _FAMILY | {"surname": 0.97, "birth_year": 0.99, "birthday": 0.99, "birth_place": 0.99}
 _JUNIOR = _FAMILY | {"given_name": 0.99, "surname": 0.99, "sex": 0.99}
 

@@ -155,15 +155,3 @@ def test_conflicting_health_numbers_stop_a_link_but_a_missing_or_mistyped_one_do
         second.append(row | {"record_id": name, "health_number": number})
     trial = Trial(tmp_path, first, second)
     assert [trial.linked(name) for name in numbers] == [False, True, True]
-
-
-def test_matches_with_a_replaced_birth_date_are_not_taken_for_relatives(tmp_path):
-    dice, people = random.Random(0), invented(4000, noise=0)[0]
-    usual = {"given_name": 0.1, "surname": 0.08, "date_of_birth": 0.1, "street": 0.15, "city": 0.15, "postcode": 0.1}
-
-    def mixed(row, shares):
-        cells = {name: (dice.choice(people) if dice.random() < share else row)[name] for name, share in shares.items()}
-        return {"record_id": row["record_id"], **cells}
-
-    first = [mixed(row, dict.fromkeys(usual, 1)) for row in people]  # so that no two share a home
-    assert Trial(tmp_path, first[:3300], [mixed(row, usual) for row in first[700:]]).measured["recall"] >= 0.993

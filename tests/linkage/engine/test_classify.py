@@ -3,7 +3,7 @@ import pytest
 
 from encoding.encoder.merging import merge
 from linkage.engine.classify import classify, reclassify
-from linkage.engine.pairs import Candidates, Decided
+from linkage.engine.pairs import Candidates, Decided, Evidence
 from tests.linkage.report.runs import messy, reviewed
 
 
@@ -48,3 +48,21 @@ def test_decisions_teach_what_the_decoys_cannot():
     decided = Decided(pairs.first[told], pairs.second[told], np.zeros(len(told), np.bool_))
     after = classify(pairs, linkage.decoys, linkage.sizes, linkage.fields, decided).probabilities
     assert after[untold].mean() < linkage.probabilities[untold].mean() - 0.2
+
+
+def test_where_nobody_shares_a_home_matches_with_a_replaced_birth_date_are_not_taken_for_relatives():
+    random, rows = np.random.default_rng(0), np.arange(3000)
+    unrelated = {"given_name": 22, "surname": 22, "birthday": 4, "birth_year": 6}
+    unrelated |= dict.fromkeys(("house_number", "road", "town", "postcode"), 8)
+
+    def distances(pairs, shares):
+        differs = (random.random((pairs, 7)) < shares)[:, [0, 1, 2, 2, 3, 4, 5, 6]]
+        return (differs * [*unrelated.values()]).astype(np.int8)
+
+    matches = distances(3000, [0.15, 0.1, 0.08, 0.15, 0.08, 0.08, 0.08])
+    strangers = distances(3000, [0.7, 0.7, 0.95, 0.7, 0.9, 0.9, 0.9])
+    strangers = strangers[(strangers == 0).sum(axis=1) == 2][:300]
+    candidates = Candidates(np.full(3000, 8, np.uint8), matches, rows << 32 | rows + 4000)
+    decoys = Evidence(np.ones(len(strangers), np.uint8), strangers)
+    probabilities = classify(candidates, decoys, [4000, 4000], [*unrelated]).probabilities
+    assert np.count_nonzero(probabilities < 0.5) < 15
