@@ -3,12 +3,17 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from encoding.actions import forecasts
+from encoding.actions import forecasts, schemas
 from encoding.encoder.fields import Field
 from encoding.models import Forecast
-from linkage.forecast import answer, tasks
+from linkage.forecast import advice, answer, tasks
 from projects.errors import RefusedError
-from tests.world import FIELDS, signed_in
+from tests.world import FIELDS, signed_in, with_token
+
+
+@pytest.fixture(autouse=True)
+def no_advice(monkeypatch):
+    monkeypatch.setattr(answer, "GOOD_ENOUGH", 0)
 
 
 @pytest.fixture
@@ -90,3 +95,42 @@ def test_a_forecast_whose_worker_died_fails_and_can_be_asked_for_again(world):
     tasks.work()
     assert "The worker stopped" in signed_in(world.coordinator).get(first.get_absolute_url()).text
     assert forecasts.request_forecast(FIELDS, 1000, by=world.coordinator) != first
+
+
+THIN = [Field.GIVEN_NAME, Field.SURNAME, Field.BIRTH_YEAR]
+
+
+def test_advice_ranks_fields_by_their_gain_with_the_gaps_that_the_profiles_show():
+    def advised(completeness):
+        asked = question(1000, 1000, completeness=completeness) | {"fields": THIN, "population": 1_000_000}
+        return {each["field"]: each for each in advice.advise(asked, asked["files"])}
+
+    full, gappy = advised({Field.PHONE: 1, Field.IDENTIFIER: 0}), advised({Field.PHONE: 0.4})
+    gains = [each["f1_gain"] for each in full.values()]
+    assert gains == sorted(gains, reverse=True)
+    assert full.keys().isdisjoint(THIN)
+    assert full["birth_date"]["f1_gain"] > full["middle_name"]["f1_gain"]
+    assert full["phone"]["f1_gain"] > 2 * gappy["phone"]["f1_gain"]
+    assert [(full[name]["held_by"], full[name]["is_shared"]) for name in ("phone", "identifier")] == [
+        (["North", "North"], True),
+        ([], False),
+    ]
+
+
+def test_only_the_coordinator_is_told_who_holds_the_field_that_would_help(world, monkeypatch):
+    monkeypatch.setattr(answer, "GOOD_ENOUGH", 2)
+    schemas.change_schema(THIN, 1_000_000, by=world.coordinator)
+    for party in world.parties:
+        party.send_profile()
+    browser = signed_in(world.coordinator)
+    url = browser.post(world.url("encoding:request_forecast")).url
+    tasks.work()
+    assert "<strong>Already held</strong> by North, South" in browser.get(url).text
+    page = signed_in(world.south.member).get(world.url("encoding:schema")).text
+    assert ("people are invented" in page, "What would help" in page) == (True, False)
+
+    pk = Forecast.objects.get().pk
+    listed = with_token(world.coordinator).get(world.url("api:forecast", pk)).json()["advice"]
+    assert next(each["held_by"] for each in listed if each["field"] == "birth_date") == ["North", "South"]
+    editor = browser.get(world.url("encoding:change_schema"), {"forecast": pk, "add": "birth_date"})
+    assert editor.context["form"].initial["held"] == (Field.GIVEN_NAME, Field.SURNAME, Field.BIRTH_DATE)

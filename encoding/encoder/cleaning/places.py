@@ -93,7 +93,7 @@ def split_street(text: str) -> Cleaned:
 
 def split_address(text: str) -> Cleaned:
     """House number, road, town and postcode, from a whole address."""
-    text = _HOUSE_AND_ROAD.sub(lambda at: f"{at[1]} {at[2]}th" if at[2] else f"{at[1]} ", latin(text))
+    text = _HOUSE_AND_ROAD.sub(lambda at: f"{at[1]} road {at[2]}" if at[2] else f"{at[1]} ", latin(text))
     if (":" in text or "-" in text) and Level.UPAZILA in (named := dict(labelled(text))):
         _, number, road = split_street(named.get(Level.VILLAGE) or named.get(None, ""))
         postcode = _town_and_postcode([named.get(Level.POST_OFFICE, ""), named.get(Level.DISTRICT, "")])[1]

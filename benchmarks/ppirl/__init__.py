@@ -1,0 +1,1 @@
+"""PPiRL's experiment, rebuilt on invented patients."""
