@@ -32,6 +32,7 @@ def question(schema: Schema, epoch: Epoch) -> dict[str, Any]:
         "files": [
             {
                 "custodian": name,
+                "names": {atom: [*each.bands.get(atom, ())] for atom in ("given", "surname")} if each else {},
                 "records": min(each.people, schema.population) if each else schema.population,
                 "completeness": each and {str(field): round(each.completeness(field), 3) for field in Field},
             }

@@ -119,7 +119,8 @@ class ForecastSerializer(serializers.Serializer[Any]):
 
 
 class AdviceSerializer(serializers.Serializer[Any]):
-    field = serializers.ChoiceField(FIELD_NAMES, allow_null=True, help_text="To add. Null for the looser rarity limit.")
+    field = serializers.ChoiceField(FIELD_NAMES, allow_null=True, help_text="To add. Null for a looser rarity limit.")
+    rarity_limit = serializers.FloatField()
     held_by = serializers.ListField(child=serializers.CharField(), help_text="The custodians whose profiles have it.")
     is_shared = serializers.BooleanField(help_text="Whether two hold it. If not, it was tried as if all did.")
     f1_gain = serializers.FloatField()

@@ -10,6 +10,7 @@ from encoding.encoder.fields import Field
 
 from .changes import pass_time
 from .coverage import Coverage
+from .crowding import Commonness, crowd
 from .dice import Dice
 from .population import Population
 from .recipe import PARTY_NAMES, USUAL_FIELDS, Recipe, SynthesisError, file_sizes
@@ -33,6 +34,7 @@ def write_set(
     noise: float = 1.0,
     seed: int = 1,
     fields: Sequence[Field] = USUAL_FIELDS,
+    commonness: Commonness | None = None,
 ) -> list[Path]:
     """Write a.csv, b.csv, ... and truth.csv into the folder `out`, and return the parties' files.
 
@@ -48,16 +50,17 @@ def write_set(
         )
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=out, prefix=".unfinished-") as draft:
-        _write_files(recipe, Path(draft))
+        _write_files(recipe, Path(draft), commonness or {})
         for target in targets:
             target.hardlink_to(Path(draft, target.name))  # unlike a rename, never replaces a file
     return files
 
 
-def _write_files(recipe: Recipe, folder: Path) -> None:
+def _write_files(recipe: Recipe, folder: Path, commonness: Commonness) -> None:
     seed = recipe.seed
     coverage = Coverage(recipe.sizes, recipe.overlap)
     population = Population(coverage.people, Dice(f"{seed} people"))
+    crowd(population.people, commonness)
     members = coverage.draw(population.households, Dice(f"{seed} coverage"))
     _append(folder / _TRUTH, [("party", "record_id", "entity_id")])
     for party, people in zip(PARTY_NAMES, members, strict=False):
