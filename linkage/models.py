@@ -34,7 +34,7 @@ class RunQuerySet(models.QuerySet["Run"]):
 
 
 class Run(Entity):
-    """A run that has ended never changes again: a retry is a new run."""
+    """A run that has ended changes again only to be erased: a retry is a new run."""
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -42,6 +42,7 @@ class Run(Entity):
         FINISHED = "finished"
         FAILED = "failed"
         CANCELLED = "cancelled"
+        ERASED = "erased"
 
     ACTIVE = (State.QUEUED, State.RUNNING)
     STOPPED = (State.FAILED, State.CANCELLED)

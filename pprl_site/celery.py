@@ -14,7 +14,14 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "pprl_site.settings")
 warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
 
 app = Celery(
-    "veilmatch", include=["pprl_site.tasks", "linkage.tasks", "linkage.forecast.tasks", "linkage.disclosure.tasks"]
+    "veilmatch",
+    include=[
+        "pprl_site.tasks",
+        "linkage.tasks",
+        "linkage.forecast.tasks",
+        "linkage.disclosure.tasks",
+        "linkage.retention.tasks",
+    ],
 )
 app.set_default()  # for the web server's threads
 
@@ -33,6 +40,7 @@ app.conf.update(
 )
 app.conf.beat_schedule["tell"] = {"task": "site.tell_people", "schedule": settings.LEASE_SECONDS}
 app.conf.beat_schedule["lapse"] = {"task": "disclosure.sweep", "schedule": settings.LEASE_SECONDS}
+app.conf.beat_schedule["destroy"] = {"task": "retention.sweep", "schedule": settings.LEASE_SECONDS}
 app.conf.beat_schedule["forecast"] = {"task": "linkage.forecast", "schedule": settings.LEASE_SECONDS}
 
 if not settings.REDIS_URL:

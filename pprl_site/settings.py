@@ -49,6 +49,7 @@ ANONLINK_MAX_PAIRS = env.int("VEILMATCH_ANONLINK_MAX_PAIRS", 20_000_000)
 INSTALLED_APPS = [
     "pprl_site",
     "linkage",
+    "linkage.retention",
     "linkage.review",
     "linkage.disclosure",
     "linkage.anonlink",

@@ -10,6 +10,7 @@ urlpatterns = [
     path("", include("encoding.urls")),
     path("", include("linkage.urls")),
     path("", include("linkage.report.urls")),
+    path("", include("linkage.retention.urls")),
     path("", include("linkage.review.urls")),
     path("", include("linkage.disclosure.urls")),
     path("", include("linkage.anonlink.urls")),

@@ -17,6 +17,7 @@ from encoding.actions import transfers, uploads
 from encoding.models import Upload
 from linkage.models import Run, Step
 from projects import audit, vault
+from projects.models import StoredFile
 
 from .runs import add_upload_steps, wake_workers
 
@@ -104,6 +105,8 @@ def sweep() -> None:
     for upload in replaced.exclude(epoch__project__runs__state__in=Run.ACTIVE):
         uploads.erase_upload(upload)
     transfers.erase_abandoned_transfers()
+    # A worker that is killed after its run was stopped leaves what it wrote in between.
+    StoredFile.objects.filter(name__regex="^runs/[^/]+/scratch/").exclude(project__runs__state__in=Run.ACTIVE).erase()
     vault.sweep()
 
 

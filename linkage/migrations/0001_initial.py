@@ -47,6 +47,7 @@ class Migration(migrations.Migration):
                             ("finished", "Finished"),
                             ("failed", "Failed"),
                             ("cancelled", "Cancelled"),
+                            ("erased", "Erased"),
                         ],
                         db_index=True,
                         default="queued",

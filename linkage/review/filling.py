@@ -10,6 +10,7 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
+from linkage.engine import LinkageError
 from linkage.models import Run
 from linkage.pipeline import Outcome
 from projects.models import Project
@@ -33,9 +34,11 @@ def _batches(items: Sequence[_Item]) -> Iterator[Sequence[_Item]]:
 
 
 @contextmanager
-def _locked(project: Project) -> Iterator[None]:
+def _locked(run: Run) -> Iterator[None]:
     with transaction.atomic():
-        project.lock()
+        run.project.lock()
+        if Run.objects.filter(pk=run.pk, state=Run.State.ERASED).exists():
+            raise LinkageError("The run was erased.")
         yield
 
 
@@ -91,14 +94,14 @@ def fill(run: Run, outcome: Outcome) -> None:
             )
             for (ends, place), seen in zip(batch, evidence, strict=True)
         ]
-        with _locked(project):
+        with _locked(run):
             Pair.objects.bulk_create(pairs, update_conflicts=True, unique_fields=Pair.KEY, update_fields=_FROM_RUN)
 
     for some in _batches([*decided.items()]):
-        with _locked(project):
+        with _locked(run):
             Pair.objects.filter(pk__in=[pk for pk, ends in some if ends not in compared]).update(evidence=None)
             neighbours.settle(record for _, ends in some for record in ends)
-    with _locked(project):
+    with _locked(run):
         for each in outcome.contradictions:
             ends = (UUID(each.first[0]), each.first[1]), (UUID(each.second[0]), each.second[1])
             Pair.objects.filter(**_key(ends), same=each.same, concern="").update(concern=Pair.Concern.PASSED_OVER)

@@ -73,7 +73,7 @@ class Progress:
     @cached_property
     def last_run(self) -> Run | None:
         """The latest that has taken in the decisions, or is doing so."""
-        return self.project.runs.exclude(state__in=Run.STOPPED).first()
+        return self.project.runs.filter(state__in=[*Run.ACTIVE, Run.State.FINISHED]).first()
 
     @cached_property
     def unapplied(self) -> int:

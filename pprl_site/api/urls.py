@@ -8,6 +8,7 @@ from encoding.api import agreement, schemas, uploads
 from linkage import api as runs
 from linkage.disclosure import api as disclosure
 from linkage.report import api as report
+from linkage.retention import api as retention
 from linkage.review import api as review
 from projects.api import errors, people, setups, tokens, trail
 
@@ -52,6 +53,7 @@ in_project = [
     path("runs/<uuid:run_id>/results", runs.Results.as_view(), name="results"),
     path("results", runs.LatestResults.as_view(), name="latest_results"),
     *report.urlpatterns,
+    *retention.urlpatterns,
     *review.urlpatterns,
     *disclosure.urlpatterns,
     path("audit", trail.Entries.as_view(), name="audit"),

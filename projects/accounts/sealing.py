@@ -6,6 +6,7 @@ from typing import Any
 from cryptography.fernet import Fernet, MultiFernet
 from django.conf import settings
 from django.core.signing import JSONSerializer
+from django.db import models
 from django.utils.crypto import salted_hmac
 
 
@@ -23,3 +24,7 @@ class SessionSerializer(JSONSerializer):
 
     def loads(self, data: bytes) -> Any:
         return super().loads(cipher().decrypt(data))
+
+
+class SealedField(models.TextField):  # type: ignore[type-arg]
+    """Holds a token of `cipher`. `rotate_key` finds every such column."""

@@ -8,7 +8,7 @@ from projects.errors import RefusedError
 from projects.models import Custodian, Membership, Organisation, Project, Role, User
 
 from . import invitations, setups
-from .roster import MAX_CUSTODIANS, current_custodians, custodians_changed
+from .roster import MAX_CUSTODIANS, current_custodians, custodian_leaving, custodians_changed
 
 
 @transaction.atomic
@@ -43,12 +43,24 @@ def add_custodian(name: str, email: str, *, by: Membership) -> str | None:
 @transaction.atomic
 def remove_custodian(custodian: Custodian, *, by: Membership) -> None:
     access.check_coordinator(by)
+    _leave(custodian, "custodian.removed", by)
+
+
+@transaction.atomic
+def withdraw_custodian(*, by: Membership) -> None:
+    _leave(access.own_custodian(by), "custodian.withdrew", by)
+
+
+def _leave(custodian: Custodian, event: str, by: Membership) -> None:
     by.project.lock()
-    if not current_custodians(by.project).filter(pk=custodian.pk).update(left_at=timezone.now()):
+    leaver = current_custodians(by.project).filter(pk=custodian.pk)
+    if not leaver.exists():
         raise RefusedError("That custodian is not in this project.")
+    custodian_leaving.send(Custodian, custodian=custodian, by=by)
+    leaver.update(left_at=timezone.now())
     custodian.invitations.all().delete()
     custodian.memberships.all().delete()
-    audit.record("custodian.removed", by, custodian=custodian.name)
+    audit.record(event, by, custodian=custodian.name)
     _roster_changed(f"{custodian} left the project.", by)
 
 

@@ -9,6 +9,8 @@ MAX_CUSTODIANS = 30
 
 # Sent inside the transaction, with `by` and `reason`. Key agreement lives in a layer above, and starts again on it.
 custodians_changed = Signal()
+# Likewise with `by` and `custodian`, while it is still in the project.
+custodian_leaving = Signal()
 
 
 def current_custodians(project: Project) -> QuerySet[Custodian]:

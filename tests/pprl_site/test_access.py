@@ -19,7 +19,7 @@ from tests.world import FIELDS, World, invitation_of, make_user, signed_in, with
 
 LET_IN, ASKED_TO_SIGN_IN, FORBIDDEN, NOT_FOUND = "let in", "asked to sign in", "forbidden", "not found"
 # Things that only some accounts can know of.
-PRIVATE = {"project_id", "anonlink_id", "organisation_id", "token_id"}
+PRIVATE = {"project_id", "certificate_id", "anonlink_id", "organisation_id", "token_id"}
 
 
 def test_every_url_is_in_the_table():

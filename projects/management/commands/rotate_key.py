@@ -2,12 +2,13 @@ from typing import Any
 
 from allauth.mfa.models import Authenticator
 from cryptography.fernet import InvalidToken
+from django.apps import apps
 from django.contrib.sessions.models import Session
 from django.core.management.base import BaseCommand, CommandError
 from django.db import transaction
 
 from projects import audit
-from projects.accounts.sealing import cipher
+from projects.accounts.sealing import SealedField, cipher
 from projects.models import StoredFile
 
 
@@ -20,6 +21,10 @@ class Command(BaseCommand):
         for file in files:
             file.wrapped_key = _rotate(file.wrapped_key)
         StoredFile.objects.bulk_update(files, ["wrapped_key"], batch_size=500)
+        for model in apps.get_models():
+            for name in (field.name for field in model._meta.fields if isinstance(field, SealedField)):
+                for pk, sealed in model._default_manager.select_for_update().values_list("pk", name):
+                    model._default_manager.filter(pk=pk).update(**{name: _rotate(sealed)})
         for factor in Authenticator.objects.select_for_update():
             factor.data |= {name: _rotate(factor.data[name]) for name in ("secret", "seed") if name in factor.data}
             factor.save(update_fields=["data"])

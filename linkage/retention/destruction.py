@@ -1,0 +1,54 @@
+"""What is destroyed. One transaction deletes every file's key, so no half-destroyed state can be left behind."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from encoding.models import Profile, Transfer, Upload
+from linkage.disclosure.actions.closing import close
+from linkage.disclosure.models import Batch
+from linkage.models import PersonKey, Run
+from linkage.review.models import Pair, Sample
+from projects import vault
+from projects.models import Project, StoredFile
+
+from .signals import destroying
+
+
+def holding() -> QuerySet[Project]:
+    """The projects that have something to destroy."""
+    own = {"project": OuterRef("pk")}
+    return Project.objects.filter(
+        Q(Exists(StoredFile.objects.exclude(state=StoredFile.State.ERASED).filter(**own)))
+        | Exists(Pair.objects.filter(**own))
+        | Exists(PersonKey.objects.filter(**own))
+        | Exists(Profile.objects.filter(custodian__project=OuterRef("pk")))
+    )
+
+
+def uploads_of(project: Project) -> QuerySet[Upload]:
+    return Upload.objects.filter(epoch__project=project).exclude(state=Upload.State.ERASED)
+
+
+def destroy(project: Project, *, goes_on: bool) -> dict[str, int]:
+    """The caller holds the project's lock. A worker publishes only under it, and only for an active run.
+
+    A project that `goes_on` keeps what the remaining custodians alone gave: profiles, review, and the key of person ids.
+    """
+    files, runs = project.files.exclude(state=StoredFile.State.ERASED), project.runs.exclude(state=Run.State.ERASED)
+    counts = {"Stored files": len(files), "Bytes in them": sum(file.size_bytes for file in files)}
+    for _, own in destroying.send(Project, project=project):
+        counts |= own
+    for batch in Batch.objects.open().filter(project=project):
+        close(batch, Batch.State.DROPPED, "The project's encodings were destroyed.", project)
+    Transfer.objects.filter(custodian__project=project).delete()
+    Sample.objects.filter(run__project=project).delete()
+    counts["Uploads"] = uploads_of(project).update(state=Upload.State.ERASED, base=None)
+    runs.filter(ended_at=None).update(ended_at=timezone.now())
+    counts["Runs, with their results and reports"] = runs.update(state=Run.State.ERASED, summary=None)
+    if not goes_on:
+        counts["Pairs for review, with their decisions"] = project.pairs.all().delete()[1].get(Pair._meta.label, 0)
+        counts["Profiles"] = Profile.objects.filter(custodian__project=project).delete()[0]
+        project.forecasts.all().delete()
+        PersonKey.objects.filter(project=project).delete()
+    vault.folder(project).erase()
+    return counts

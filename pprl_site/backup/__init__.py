@@ -1,0 +1,1 @@
+"""Backing up a live site to a folder, and restoring it."""
