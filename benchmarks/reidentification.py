@@ -3,8 +3,10 @@
 import argparse
 from pathlib import Path
 
+import numpy as np
+
 from encoding.encoder.audit import audit
-from encoding.encoder.audit.people import identify
+from encoding.encoder.audit.people import identify, own_register
 from encoding.encoder.mapping import Mapping
 from encoding.encoder.progress import silent
 from encoding.encoder.schema import DEFAULT_ENCODING, ENCODINGS
@@ -20,12 +22,17 @@ def main() -> None:
     parser.add_argument("--encoding", choices=[*ENCODINGS], default=DEFAULT_ENCODING)
     parser.add_argument("--option", action="append", default=[], metavar="NAME=VALUE")
     parser.add_argument("--crowds", type=int, nargs="+", default=[1, 5], help="the register's sizes (1 5)")
+    parser.add_argument("--truth", action="store_true", help="take who is who from the truth, if no file has repeats")
     options = parser.parse_args()
     tables.heading("Set", "People", "Register", "Named rightly", "Named wrongly", "By method")
     for truth in sorted(options.data.glob("**/truth.csv")):
-        extracts = [read_unasked(path, Mapping(), silent) for path in DataSet(truth.parent).files]
+        data = DataSet(truth.parent)
+        extracts = [read_unasked(path, Mapping(), silent) for path in data.files]
         schema, files = design_for(extracts, options.encoding, options.option), [e.records.one_each for e in extracts]
-        people = identify(files, None, schema.parts, silent) if len(files) > 1 else None
+        if options.truth and not data.parties_with_repeats():
+            people = own_register(files, np.unique(data.true_persons(data.files), return_inverse=True)[1], schema.parts)
+        else:
+            people = identify(files, None, schema.parts, silent)
         for crowd in options.crowds:
             report = audit(files, schema, people=people, crowd=crowd)
             sizes = f"{report['people']:,}", f"{report['register']['size']:,}"

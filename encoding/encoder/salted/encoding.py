@@ -36,7 +36,7 @@ def _select(records: Records, schema: "SaltedSchema", key: bytes, progress: Prog
 
     advance(0)
     values = RuleValues(schema.rules, Rows.of(records, schema.parts), schema.population, key)
-    return values, select(values, schema.entries, schema.rarity_limit, advance)
+    return values, select(values, schema.entries, schema.tag_limit, advance)
 
 
 class Encoding:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
+from threadpoolctl import threadpool_limits
 
 from encoding.encoder.audit import audit, printing, wording
 from encoding.encoder.cli.terminal import progress_bar
@@ -34,7 +35,8 @@ class Command(BaseCommand):
         paths = [*files, register] if register else files
         try:
             out.mkdir(parents=True, exist_ok=True)
-            with progress_bar() as progress:
+            # On a busy machine BLAS's threads wait for each other, and take many times as long as one alone.
+            with progress_bar() as progress, threadpool_limits(1):
                 mappings = read_mappings(options["map"], [path.stem for path in paths])
                 extracts = [
                     read_unasked(path, mapping, progress) for path, mapping in zip(paths, mappings, strict=True)
