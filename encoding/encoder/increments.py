@@ -22,6 +22,7 @@ _UNLINKABLE = np.uint64(1)  # the lowest bit of a person's hash
 MOST_WITHDRAWN = 0.2  # shares of a file that may change without the custodian's consent
 MOST_CORRECTED = 0.5
 MOST_MOVED = 0.01
+_SMALL = 3  # records of a person
 _FEW = 3  # so many changes are never suspect
 
 
@@ -119,14 +120,16 @@ class Past:
         return Changes(int((~self.known).sum()), int(corrected.sum()), int((self.sizes - present).sum()))
 
     def settled(self, records: Records, found: Persons) -> Persons:
-        """Keeps each earlier person that nothing new touches, unless every pair between two parts of it is now against.
+        """Keeps each earlier person that nothing new touches.
 
         The weights for finding repeats shift a little with every extract, and would regroup those on the threshold.
+        But a small person may never be touched, so it is split once no pair holds it together.
         """
         news = ~(self.known & self.intact[self.rows])
         near_news = np.isin(found.of_record, found.of_record[news])
         first, second = self.rows[found.refuted]
-        touched = near_news | np.isin(self.rows, np.append(self.rows[near_news], first[first == second]))
+        broken = first[(first == second) & (self.sizes[first] <= _SMALL)]
+        touched = near_news | np.isin(self.rows, np.append(self.rows[near_news], broken))
         groups = np.where(touched, found.of_record, len(records) + self.rows)
         return regrouped(records, found, np.unique(groups, return_inverse=True)[1].astype(np.int32))
 
