@@ -42,9 +42,7 @@ _SETS = Option(
     most=2048,
     group="References",
 )
-_SET_SIZE = Option(
-    "set_size", "Strings in a set", 1, "The nearest one counts.", least=1, most=8, group="References"
-)
+_SET_SIZE = Option("set_size", "Strings in a set", 1, "The nearest one counts.", least=1, most=8, group="References")
 
 
 def edit_distances(values: Sequence[str], references: Sequence[str]) -> NDArray[np.int32]:

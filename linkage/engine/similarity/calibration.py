@@ -35,15 +35,16 @@ def classify(
     sizes: Sequence[int],
     decided: Decided,
     fields: Sequence[str] = (),
+    guess: Floats | None = None,
 ) -> Classified:
-    """`examined` is the number of pairs within files that the decoys were the best of."""
+    """`examined` is the number of pairs within files that the decoys were the best of. `guess` starts the fit."""
     (sample, weight), (some_decoys, decoy_weight) = _sample(candidates), _sample(decoys)
     seen = [(scores_of(e)[some], e.distances[some]) for e, some in ((candidates, sample), (decoys, some_decoys))]
     curve = Curve(*map(np.concatenate, zip(*seen, (_GRID, np.zeros((len(_GRID), len(fields)), np.int8)), strict=True)))
     contest, shape = _Contest(candidates, sizes, decided), Shape(candidates, fields, sizes)
     examined += (sum(sizes) ** 2 - sum(size**2 for size in sizes)) / 2
 
-    probabilities = _first_guess(scores_of(candidates), scores_of(decoys))
+    probabilities = _first_guess(scores_of(candidates), scores_of(decoys)) if guess is None else guess
     for _ in range(_ROUNDS):
         probabilities = shape.tapered(probabilities, contest.freedom(probabilities))
         likely = probabilities[sample] * weight

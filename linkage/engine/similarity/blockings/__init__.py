@@ -6,6 +6,7 @@ from ..filters import Filters
 from .bounds import exact
 from .canopy import canopy
 from .keys import uploaded_keys
+from .labels import by_label
 from .lsh import hamming_lsh, tables_of, tune
 from .multibit import multibit_trees
 from .neighbourhood import sorted_neighbourhood
@@ -30,6 +31,7 @@ BLOCKINGS: dict[str, Blocking] = {
     "multibit": multibit_trees,
     "lsh": hamming_lsh,
     "keys": uploaded_keys,
+    "labels": by_label,
     "sorted_neighbourhood": sorted_neighbourhood,
     "canopy": canopy,
 }
