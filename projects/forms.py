@@ -8,7 +8,7 @@ from django.contrib.auth import password_validation
 from . import trail
 from .actions import current_custodians
 from .models import Project, Role, Setup, User
-from .models.setups import Doubtful, Review
+from .models.setups import Doubtful, Level, Review
 
 
 def _organisation_field(label: str, **options: Any) -> forms.CharField:
@@ -69,7 +69,7 @@ class InvitationForm(forms.Form):
     organisation = _organisation_field(
         "Their organisation (optional)",
         required=False,
-        help_text="For a reviewer, or a coordinator from outside your own. Everyone in the project will see it.",
+        help_text="For a reviewer, an analyst, or a coordinator from outside your own. Everyone in the project will see it.",
     )
 
     def __init__(self, *args: Any, project: Project, **kwargs: Any) -> None:
@@ -79,6 +79,7 @@ class InvitationForm(forms.Form):
             *((key, f"Acts for {custodian}") for key, custodian in self.custodians.items()),
             (Role.COORDINATOR, "Coordinator"),
             (Role.REVIEWER, "Reviewer"),
+            (Role.ANALYST, "Analyst"),
         ]
 
     def arguments(self) -> dict[str, Any]:
@@ -101,6 +102,20 @@ class SetupForm(forms.Form):
         max_length=200, help_text="The committee and its reference for the approval, or why none is needed."
     )
     end_date = _date_field("End date", help_text="After this day, nothing more can be uploaded or linked.")
+    level = forms.ChoiceField(
+        label="What may come out of the project?", choices=Level, required=False, widget=forms.RadioSelect
+    )
+    analyst = forms.EmailField(label="The analyst's email", max_length=254, required=False)
+    epsilon = forms.FloatField(
+        label="Privacy budget: epsilon",
+        help_text="For all the private results that the analyst publishes. Lower protects people more; 1 to 4 is usual.",
+        required=False,
+    )
+    delta = forms.FloatField(
+        label="Privacy budget: delta",
+        help_text="Well below one over the number of linked people. 1e-08 is one in a hundred million.",
+        required=False,
+    )
     shows_links = forms.BooleanField(
         label="Custodians may learn which of their own records linked",
         required=False,
@@ -135,7 +150,7 @@ class SetupForm(forms.Form):
 
     def __init__(self, *args: Any, setup: Setup, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.initial = setup.terms
+        self.initial = setup.terms | {"epsilon": setup.epsilon or 2, "delta": setup.delta or 1e-8}
         cast(forms.ChoiceField, self.fields["disclosable"]).choices = setup.schema_fields
         for what, label, hint in (
             ("results", "Who receives results?", "A person id for each of its own records."),
@@ -153,6 +168,8 @@ class SetupForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         given = {name: value for name, value in self.cleaned_data.items() if value not in ("", None)}
+        if given.get("level") == Level.COUNTS:  # the page then hides these
+            given |= {"results_for": [], "shows_links": False}
         return {"results_for": [], "summary_for": [], "disclosure_budget": 0, **given}
 
 

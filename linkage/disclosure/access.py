@@ -1,5 +1,6 @@
 """Who may see and touch a batch, and for how long."""
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -12,8 +13,19 @@ from projects.models import Membership, Project, Role, Setup
 from .models import LIFETIME, Batch, Request
 
 
+def check_recipient(member: Membership) -> None:
+    if member.is_partner:
+        raise PermissionDenied("This is for the project's reviewers and analysts.")
+
+
+def check_takes_part(member: Membership) -> None:
+    if member.analyses:
+        raise PermissionDenied("An analyst has no part in the disclosure of values to reviewers.")
+
+
 def visible_batches(member: Membership) -> QuerySet[Batch]:
     """A reviewer's own; those that ask something of a custodian; all, for a coordinator."""
+    check_takes_part(member)
     batches = member.project.batches.select_related("reviewer").prefetch_related("requests")
     if member.custodian:
         return batches.filter(requests__custodian=member.custodian)
@@ -21,8 +33,8 @@ def visible_batches(member: Membership) -> QuerySet[Batch]:
 
 
 def get_batch(member: Membership, number: int) -> Batch:
-    batch = get_object_or_404(member.project.batches, number=number)
-    if not visible_batches(member).filter(pk=batch.pk).exists():
+    visible, batch = visible_batches(member), get_object_or_404(member.project.batches, number=number)
+    if not visible.filter(pk=batch.pk).exists():
         raise RefusedError(f"{batch} is not one of yours.", "not_yours")
     return batch
 

@@ -60,14 +60,14 @@ class _ForAll(Call):
 
 
 class PersonalPack(_ForAll):
-    @operation("download_personal_pack", Scope.REVIEW, gives=PACK)
+    @operation("download_personal_pack", Scope.CARD, gives=PACK)
     def get(self, me: Membership) -> HttpResponse:
-        """What a reviewer's key file is made from."""
+        """What a reviewer's or an analyst's key file is made from."""
         return HttpResponse(actions.personal_pack(by=me).to_bytes(), PACK.media_type)
 
 
 class OwnCard(_ForAll):
-    @operation("send_card", Scope.REVIEW, takes=Raw("A reviewer's card, from the encoder."))
+    @operation("send_card", Scope.CARD, takes=Raw("A reviewer's or an analyst's card, from the encoder."))
     def post(self, me: Membership) -> None:
         """Sending it twice does no harm. A new card replaces the old one, unless a batch is open."""
         actions.send_card(self.request.body, by=me)
@@ -77,6 +77,7 @@ class Budgets(_ForAll):
     @operation("list_budgets", Scope.READ, gives=Many(BudgetSerializer))
     def get(self, me: Membership) -> list[actions.Budget]:
         """How many values each custodian has disclosed, by the site's count. A custodian sees its own."""
+        access.check_takes_part(me)
         return actions.visible_budgets(me)
 
 

@@ -1,4 +1,4 @@
-"""Reviewers' cards, and their batches. Once a batch is closed, only its counts are kept."""
+"""Recipients' cards, and reviewers' batches. Once a batch is closed, only its counts are kept."""
 
 from datetime import datetime, timedelta
 from functools import cached_property

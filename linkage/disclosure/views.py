@@ -56,13 +56,13 @@ def batches(request: SignedInRequest, me: Membership) -> HttpResponse:
 
 @page
 def card(request: SignedInRequest, me: Membership) -> HttpResponse:
-    check_reviewer(me)
+    access.check_recipient(me)
     form = CardForm(request.POST, request.FILES) if request.method == "POST" else CardForm()
     if form.is_valid():
         with refusal_on(form, "file"):
             actions.send_card(form.cleaned_data["file"].read(), by=me)
             messages.success(request, "The site has your card. Each custodian will phone you for your safety code.")
-            return redirect("disclosure:batches", me.project_id)
+            return redirect(me.project)
     return render(request, "disclosure/card.html", {"form": form, "card": actions.card_of(me)})
 
 

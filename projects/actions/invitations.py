@@ -27,7 +27,7 @@ def invite(
     """
     access.check_coordinator(by)
     if role not in Role.values or (role == Role.CUSTODIAN) != (custodian is not None):
-        raise RefusedError("Invite them to coordinate, to review, or to act for one of the custodians.")
+        raise RefusedError("Invite them to coordinate, to review, to analyse, or to act for one of the custodians.")
     with transaction.atomic():
         by.project.lock()
         employer = by.user.organisation if role == Role.COORDINATOR else None

@@ -10,9 +10,11 @@ from django.utils import timezone
 from projects import access, audit
 from projects.errors import RefusedError
 from projects.models import Custodian, Membership, Setup
-from projects.models.setups import Review
+from projects.models.setups import Level, Review
 
 from .roster import current_custodians
+
+_EPSILONS, _DELTAS = (0.01, 100), (1e-15, 0.001)
 
 
 @transaction.atomic
@@ -42,6 +44,8 @@ def change_setup(
     texts = {name: text.replace("\r\n", "\n") for name, text in texts.items()}  # a browser's line ends are no change
     roster = [_entry(custodian, custodian in results_for, custodian in summary_for) for custodian in custodians]
     terms = {**texts, "end_date": end_date, "roster": roster, **_checked_options(old, options)}
+    if terms["level"] == Level.COUNTS and (results_for or terms["shows_links"]):
+        raise RefusedError("With counts only, no custodian receives results or learns which of its records linked.")
     if not (setup := _revise(by, "The coordinator edited the set-up.", **terms)):
         raise RefusedError("Nothing has changed, so the sign-offs stand.")
     return setup
@@ -56,7 +60,18 @@ def _checked_options(old: Setup, changes: Mapping[str, Any]) -> dict[str, Any]:
         raise RefusedError("Values are disclosed only to reviewers. Choose review, or no fields to disclose.")
     if options["disclosable"] and not options["disclosure_budget"]:
         raise RefusedError("Give the most values that each custodian may disclose, or choose no fields to disclose.")
-    return options | _disclosure(fields, options["disclosable"], options["disclosure_budget"])
+    return options | _disclosure(fields, options["disclosable"], options["disclosure_budget"]) | _analysis(**options)
+
+
+def _analysis(level: str, analyst: str, epsilon: float | None, delta: float | None, **_: Any) -> dict[str, Any]:
+    if level != Level.TABLE:
+        return {"analyst": "", "epsilon": None, "delta": None}
+    if not analyst:
+        raise RefusedError("A link table is for a named analyst. Give their email address.")
+    for name, value, (least, most) in (("an epsilon", epsilon, _EPSILONS), ("a delta", delta, _DELTAS)):
+        if value is None or not least <= value <= most:
+            raise RefusedError(f"The analyst's privacy budget needs {name} from {least:g} to {most:g}.")
+    return {"analyst": analyst.lower(), "epsilon": float(epsilon or 0), "delta": delta}
 
 
 def _disclosure(fields: Iterable[str], wanted: Collection[str], budget: int) -> dict[str, Any]:
@@ -81,9 +96,10 @@ def record_schema(
 
 
 def follow_roster(reason: str, *, by: Membership) -> None:
-    """A custodian that joins is down for its own results, and not for the summary. The caller holds the lock."""
-    before = {entry["id"]: entry for entry in by.project.setups.latest().roster}
-    roster = [before.get(str(each.pk)) or _entry(each, True, False) for each in current_custodians(by.project)]
+    """A custodian that joins is down for any results of its own, and not for the summary. The caller holds the lock."""
+    old = by.project.setups.latest()
+    before, results = {entry["id"]: entry for entry in old.roster}, old.level != Level.COUNTS
+    roster = [before.get(str(each.pk)) or _entry(each, results, False) for each in current_custodians(by.project)]
     _revise(by, reason, roster=roster)
 
 

@@ -14,9 +14,18 @@ from projects.models import Membership, Role, Scope, Token, User
 MAX_TOKEN_DAYS = 365
 
 _SCOPES: dict[str, list[Scope]] = {
-    Role.COORDINATOR: [Scope.READ, Scope.MANAGE, Scope.RUNS, Scope.TOKENS],
-    Role.CUSTODIAN: [Scope.READ, Scope.SIGN_OFF, Scope.UPLOAD, Scope.DISCLOSE, Scope.RESULTS, Scope.TOKENS],
-    Role.REVIEWER: [Scope.READ, Scope.REVIEW, Scope.TOKENS],
+    Role.COORDINATOR: [Scope.READ, Scope.MANAGE, Scope.RUNS, Scope.RELEASE, Scope.TOKENS],
+    Role.CUSTODIAN: [
+        Scope.READ,
+        Scope.SIGN_OFF,
+        Scope.UPLOAD,
+        Scope.DISCLOSE,
+        Scope.RELEASE,
+        Scope.RESULTS,
+        Scope.TOKENS,
+    ],
+    Role.REVIEWER: [Scope.READ, Scope.REVIEW, Scope.CARD, Scope.TOKENS],
+    Role.ANALYST: [Scope.READ, Scope.CARD, Scope.RESULTS, Scope.TOKENS],
 }
 
 

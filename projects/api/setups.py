@@ -9,7 +9,7 @@ from rest_framework import serializers
 
 from projects import actions
 from projects.models import Membership, Scope, Setup
-from projects.models.setups import Doubtful, Review
+from projects.models.setups import Doubtful, Level, Review
 
 from .calls import Call, Many, custodians_named, operation
 
@@ -32,6 +32,14 @@ class OptionsSerializer(serializers.Serializer[Any]):
     shows_links = serializers.BooleanField(
         required=False, help_text="Whether a custodian may learn which of its records linked."
     )
+    level = serializers.ChoiceField(
+        Level.values, required=False, help_text="Counts only; person ids; or also a link table for an analyst."
+    )
+    analyst = serializers.EmailField(
+        max_length=254, required=False, allow_blank=True, help_text="The one person who may receive a link table."
+    )
+    epsilon = serializers.FloatField(required=False, allow_null=True, help_text="The analyst's privacy budget.")
+    delta = serializers.FloatField(required=False, allow_null=True, help_text="Likewise.")
     review = serializers.ChoiceField(Review.values, required=False, help_text="How many reviewers decide a pair.")
     doubtful = serializers.ChoiceField(
         Doubtful.values, required=False, help_text="The rule for doubtful pairs that no reviewer has decided."
@@ -72,7 +80,15 @@ class NewSetupSerializer(OptionsSerializer, serializers.ModelSerializer[Setup]):
 
     class Meta:
         model = Setup
-        fields = ["purpose", "legal_basis", "ethics_reference", "end_date", "results_for", "summary_for", *Setup.OPTIONS]
+        fields = [
+            "purpose",
+            "legal_basis",
+            "ethics_reference",
+            "end_date",
+            "results_for",
+            "summary_for",
+            *Setup.OPTIONS,
+        ]
         extra_kwargs = {
             **{name: {"required": True, "allow_blank": False} for name in fields[:3]},
             "end_date": {"required": True, "allow_null": False},

@@ -1,6 +1,7 @@
+import uuid
+
 import django.db.models.deletion
 import django.utils.timezone
-import uuid
 from django.conf import settings
 from django.db import migrations, models
 
@@ -73,7 +74,12 @@ class Migration(migrations.Migration):
                 (
                     "role",
                     models.CharField(
-                        choices=[("coordinator", "Coordinator"), ("custodian", "Custodian"), ("reviewer", "Reviewer")],
+                        choices=[
+                            ("coordinator", "Coordinator"),
+                            ("custodian", "Custodian"),
+                            ("reviewer", "Reviewer"),
+                            ("analyst", "Analyst"),
+                        ],
                         max_length=20,
                     ),
                 ),
@@ -133,7 +139,12 @@ class Migration(migrations.Migration):
                 (
                     "role",
                     models.CharField(
-                        choices=[("coordinator", "Coordinator"), ("custodian", "Custodian"), ("reviewer", "Reviewer")],
+                        choices=[
+                            ("coordinator", "Coordinator"),
+                            ("custodian", "Custodian"),
+                            ("reviewer", "Reviewer"),
+                            ("analyst", "Analyst"),
+                        ],
                         max_length=20,
                     ),
                 ),
@@ -229,6 +240,21 @@ class Migration(migrations.Migration):
                 ("schema_fields", models.JSONField(default=list)),
                 ("roster", models.JSONField(default=list)),
                 ("shows_links", models.BooleanField(default=False)),
+                (
+                    "level",
+                    models.CharField(
+                        choices=[
+                            ("counts", "Counts only"),
+                            ("ids", "Person ids, for each custodian's own records"),
+                            ("table", "Also a link table for a named analyst, if every custodian approves its release"),
+                        ],
+                        default="ids",
+                        max_length=20,
+                    ),
+                ),
+                ("analyst", models.EmailField(blank=True, max_length=254)),
+                ("epsilon", models.FloatField(null=True)),
+                ("delta", models.FloatField(null=True)),
                 (
                     "review",
                     models.CharField(

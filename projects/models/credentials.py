@@ -76,7 +76,9 @@ class Scope(models.TextChoices):
     SIGN_OFF = "sign_off", "Sign off the set-up"
     UPLOAD = "upload", "Agree the secret and upload"
     DISCLOSE = "disclose", "Answer or decline reviewers' requests"
-    RESULTS = "results", "Download your results"
+    CARD = "card", "Send the card to which custodians seal files"
+    RELEASE = "release", "Propose, approve and revoke releases"
+    RESULTS = "results", "Download your results, and your files of a release"
     TOKENS = "tokens", "Make and revoke your tokens"
     CREATE_PROJECTS = "create_projects", "List and create projects"
 
@@ -96,7 +98,3 @@ class Token(Credential):
 
     def __str__(self) -> str:
         return self.name
-
-    @property
-    def expired(self) -> bool:
-        return self.expires_at <= timezone.now()

@@ -84,6 +84,7 @@ class Role(models.TextChoices):
     COORDINATOR = "coordinator"
     CUSTODIAN = "custodian"
     REVIEWER = "reviewer"
+    ANALYST = "analyst"
 
 
 class Membership(Entity):
@@ -110,6 +111,15 @@ class Membership(Entity):
     @property
     def reviews(self) -> bool:
         return self.role == Role.REVIEWER
+
+    @property
+    def analyses(self) -> bool:
+        return self.role == Role.ANALYST
+
+    @property
+    def is_partner(self) -> bool:
+        """Reviewers and analysts are not, and see only what is opened to them by name."""
+        return self.role in (Role.COORDINATOR, Role.CUSTODIAN)
 
 
 class Turn(Entity):

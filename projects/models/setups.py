@@ -28,6 +28,14 @@ class Doubtful(models.TextChoices):
     CHOSEN = "chosen", "The coordinator chooses a threshold from the quality report, with no new sign-off"
 
 
+class Level(models.TextChoices):
+    """The most that comes out of the project."""
+
+    COUNTS = "counts", "Counts only"
+    IDS = "ids", "Person ids, for each custodian's own records"
+    TABLE = "table", "Also a link table for a named analyst, if every custodian approves its release"
+
+
 class Setup(Entity):
     """One version of a project's set-up. It never changes: a change makes the next one, which nobody has signed.
 
@@ -48,13 +56,20 @@ class Setup(Entity):
     roster = models.JSONField(default=list)  # {"id", "name", "results", "summary"}: each custodian, and what it gets
     shows_links = models.BooleanField(default=False)  # a custodian may learn which of its records linked
 
+    level = models.CharField(max_length=20, choices=Level, default=Level.IDS)
+    analyst = models.EmailField(blank=True)
+    epsilon = models.FloatField(null=True)  # with delta: the limit on all that the analyst's private fits spend
+    delta = models.FloatField(null=True)
+
     review = models.CharField(max_length=20, choices=Review, default=Review.NONE)
     doubtful = models.CharField(max_length=20, choices=Doubtful, default=Doubtful.LIKELY)
     disclosable = models.JSONField(default=list)  # the names of the fields whose values reviewers may ask for
     disclosure_budget = models.PositiveIntegerField(default=0)  # values, for each custodian, in the project's life
 
     LARGEST_BUDGET = 10**7
-    OPTIONS = ("shows_links", "review", "doubtful", "disclosable", "disclosure_budget")  # each has a safe default
+    ANALYSIS = ("analyst", "epsilon", "delta")
+    # Each has a safe default.
+    OPTIONS = ("shows_links", "level", *ANALYSIS, "review", "doubtful", "disclosable", "disclosure_budget")
     TERMS = (
         *("purpose", "legal_basis", "ethics_reference", "end_date"),
         *("schema_version", "schema", "schema_fields", "roster"),
@@ -92,6 +107,10 @@ class Setup(Entity):
     @property
     def reviewed(self) -> bool:
         return self.review != Review.NONE
+
+    @property
+    def releases(self) -> bool:
+        return self.level == Level.TABLE
 
     @property
     def discloses(self) -> bool:

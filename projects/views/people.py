@@ -20,7 +20,7 @@ def people(request: SignedInRequest, me: Membership) -> HttpResponse:
     context = {
         "custodians": actions.current_custodians(me.project),
         "members": members.annotate(two_factor=Exists(access.second_factors(OuterRef("user")))),
-        "invitations": [] if me.reviews else me.project.invitations.select_related("custodian"),
+        "invitations": me.project.invitations.select_related("custodian") if me.is_partner else [],
     }
     return render(request, "projects/people.html", context)
 

@@ -1,18 +1,18 @@
-"""Relaying a reviewer's card. Whether to trust it is for each custodian's own tool."""
+"""Relaying a reviewer's or an analyst's card. Whether to trust it is for each custodian's own tool."""
 
 from django.db import transaction
 
 from encoding.actions.agreement import as_refusal
 from encoding.encoder.recipients import Recipient, RecipientCard, RecipientPack
+from linkage.disclosure.access import check_recipient
 from linkage.disclosure.models import Card
-from linkage.review.access import check_reviewer
 from projects import access, audit
 from projects.errors import RefusedError
 from projects.models import Membership
 
 
 def personal_pack(*, by: Membership) -> RecipientPack:
-    check_reviewer(by)
+    check_recipient(by)
     return RecipientPack(by.project.name, Recipient(str(by.project_id), str(by.pk), by.user.name, by.role))
 
 
@@ -40,4 +40,4 @@ def send_card(data: bytes, *, by: Membership) -> None:
         )
     Card.objects.filter(holder=by).delete()
     Card.objects.create(holder=by, content=card.to_dict())
-    audit.record("reviewer_card.replaced" if earlier else "reviewer_card.sent", by)
+    audit.record(f"{by.role}_card.{'replaced' if earlier else 'sent'}", by)
