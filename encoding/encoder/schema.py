@@ -21,6 +21,7 @@ from .records import Records
 
 if TYPE_CHECKING:
     from .extract import Extract
+    from .fakes import Fakes
     from .mapping import Mapping
     from .salted.spectrum import Spectrum
 
@@ -30,6 +31,10 @@ ENCODINGS = {  # each one's Schema class, imported on first use
     "classic": "classic.schema:ClassicSchema",
     "clkhash": "classic.clkhash.schema:ClkhashSchema",
     "ppirl": "ppirl.schema:PpirlSchema",
+    "match_keys": "keyed.schema:MatchKeySchema",
+    "phonetic": "keyed.schema:PhoneticSchema",
+    "embedding": "embedding:EmbeddingSchema",
+    "blocked": "blocked.schema:BlockedSchema",
 }
 DEFAULT_ENCODING = "salted"
 SMALLEST_POPULATION = 1_000  # below this, nearly any value would pass as rare
@@ -151,6 +156,15 @@ class Schema(ABC):
         """The records that are sent with less than they have. An update sends each again once that is no longer so."""
         return np.empty(0, np.intp)
 
+    @property
+    def most_fakes(self) -> int:
+        """In one upload, beside the population."""
+        return 0
+
+    def fakes(self, records: Records, pseudonyms: NDArray[np.uint8], key: bytes) -> "Fakes | None":
+        """The fake records to send with these people, if the encoding has any."""
+        return None
+
     def encode(
         self,
         records: Records,
@@ -158,12 +172,13 @@ class Schema(ABC):
         shared_key: bytes,
         own_key: bytes,
         pseudonyms: NDArray[np.uint8],
+        fakes: int = 0,  # how many of the records are fakes
         progress: Progress = silent,
     ) -> Encoded:
         """Takes one record a person. Every custodian has the shared key, and only this one has the own key."""
-        if len(records) > self.population:
+        if (people := len(records) - fakes) > self.population:
             raise EncoderError(
-                f"The file has {len(records):,} records, but the project is set up for at most {self.population:,}"
+                f"The file has {people:,} records, but the project is set up for at most {self.population:,}"
                 " people a file, and its protection depends on that limit. Ask the coordinator for a project with a"
                 " larger limit."
             )
