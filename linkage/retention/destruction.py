@@ -32,7 +32,7 @@ def uploads_of(project: Project) -> QuerySet[Upload]:
 def destroy(project: Project, *, goes_on: bool) -> dict[str, int]:
     """The caller holds the project's lock. A worker publishes only under it, and only for an active run.
 
-    A project that `goes_on` keeps what the remaining custodians alone gave: profiles, review, and the key of person ids.
+    A project that `goes_on` keeps the key of its person ids, and the remaining custodians' profiles and review.
     """
     files, runs = project.files.exclude(state=StoredFile.State.ERASED), project.runs.exclude(state=Run.State.ERASED)
     counts = {"Stored files": len(files), "Bytes in them": sum(file.size_bytes for file in files)}
