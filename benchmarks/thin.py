@@ -1,6 +1,6 @@
 """Links sets that are cut down, and checks the forecast and its advice: python -m benchmarks.thin [SET ...]
 
-Each set is a folder of two files without repeats. A generated one is always among them.
+Each set is a folder of two files without repeats. Without any, one is generated.
 """
 
 import argparse
@@ -17,7 +17,8 @@ from encoding.encoder.mapping import Mapping
 from encoding.encoder.profile import count_filled
 from encoding.encoder.records import Records
 from encoding.encoder.salted.schema import LOOSEST_RARITY_LIMIT, RARITY_LIMIT
-from encoding.encoder.schema import in_order, shared_fields
+from encoding.encoder.salted.spectrum import Spectrum
+from encoding.encoder.schema import in_order, parts_of, shared_fields
 from linkage.forecast.answer import forecast
 from linkage.forecast.trial import Json, Trial
 from linkage.rehearsal.inputs import read_truth
@@ -44,7 +45,12 @@ class Files:
     def foreseen(self, parties: Sequence[Records], fields: Sequence[Field], limit: float) -> Json:
         """From what the profiles would say."""
         files = [
-            {"custodian": "", "records": len(own), "completeness": {f: _filled(own, f) / len(own) for f in Field}}
+            {
+                "custodian": "",
+                "records": len(own),
+                "names": {atom: Spectrum.of(own, parts_of(THIN)).bands[atom] for atom in ("given", "surname")},
+                "completeness": {field: _filled(own, field) / len(own) for field in Field},
+            }
             for own in parties
         ]
         return forecast({"fields": fields, "population": self.population, "rarity_limit": limit, "files": files})
@@ -85,8 +91,9 @@ def main() -> None:
     parser.add_argument("sets", type=Path, nargs="*", metavar="SET")
     with TemporaryDirectory() as folder:
         generated = Path(folder, "generated")
-        folders = [generated, *parser.parse_args().sets]
-        write_set(generated, rows=20_000, seed=7, fields=in_order(Field))
+        if not (folders := parser.parse_args().sets):
+            write_set(generated, rows=20_000, seed=7, fields=in_order(Field))
+            folders = [generated]
         tables.heading(
             "Set", "Cut to", "Rarity limit", "Precision", "Recall", "F1", "Forecast F1", "With twice the errors"
         )

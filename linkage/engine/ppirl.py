@@ -18,7 +18,7 @@ Words = NDArray[np.uint64]
 
 # The paper publishes no weights. These are Veilmatch's own, and were not tuned.
 WEIGHTS = {"name": 0.40, "phone": 0.25, "birth_year": 0.15, "town": 0.10, "sex": 0.10}
-FLOOR = 0.55  # pairs that are less alike are not kept
+FLOOR = 0.6  # pairs that are less alike are not kept
 MOST_SHARING = 100  # a key that more rows of a file hold is passed over, which keeps the work linear
 _GAP = 0.5  # the likeness that a score gives a missing field
 _SHARD_ROWS = 1 << 18

@@ -26,7 +26,7 @@ def forecast(question: Json) -> Json:
     }
     fields, population, limit = [*map(Field, question["fields"])], question["population"], question["rarity_limit"]
     for name, noise in NOISES.items():
-        parties, truth = invent(fields, sizes, noise)
+        parties, truth = invent(fields, files, sizes, noise)
         parties = thinned(parties, [file["completeness"] for file in files])
         # Which records can be linked depends on the real population, as that decides which values are rare.
         trial = Trial(parties, truth, fields, population, limit)

@@ -15,6 +15,7 @@ from encoding.encoder.mapping import Mapping
 from encoding.encoder.profile import count_filled
 from encoding.encoder.records import Records
 from encoding.encoder.rehearsal import encode_in_order
+from encoding.encoder.salted.atoms import ATOMS
 from encoding.encoder.salted.schema import design_schema
 from encoding.encoder.salted.spectrum import Spectrum
 
@@ -27,6 +28,7 @@ from ..synthetic import write_set
 
 FEWEST_RECORDS = 1_000  # in a file that has as many
 OVERLAP = 0.5
+_RANKS = np.linspace(0.995, 0.005, 100)
 
 Json = dict[str, Any]
 
@@ -72,11 +74,26 @@ class Trial:
         return round(count / len(self.truth), 6)
 
 
-def invent(fields: Sequence[Field], sizes: Sequence[int], noise: float) -> tuple[list[Records], NDArray[np.int64]]:
+def invent(
+    fields: Sequence[Field], files: Sequence[Json], sizes: Sequence[int], noise: float
+) -> tuple[list[Records], NDArray[np.int64]]:
     with TemporaryDirectory(prefix="veilmatch-forecast-") as folder:
-        paths = write_set(Path(folder), rows=sizes, overlap=OVERLAP, noise=noise, fields=fields)
+        paths = write_set(
+            Path(folder), rows=sizes, overlap=OVERLAP, noise=noise, fields=fields, commonness=_commonness(files)
+        )
         parties = {path.stem: load_extract(path, fields, Mapping(repeats=False)).records for path in paths}
         return [*parties.values()], read_truth(Path(folder, "truth.csv"), parties)
+
+
+def _commonness(files: Sequence[Json]) -> dict[str, list[float]]:
+    """By the first file whose profile can tell. With thin identifiers, nothing else matters as much."""
+    found = {}
+    for file in reversed(files):
+        spectrum = Spectrum(file["records"], file["names"])
+        for atom in map(ATOMS.__getitem__, file["names"]):
+            if (shares := spectrum.frequencies(atom, _RANKS, file["records"])) is not None:
+                found[str(atom.source)] = shares.tolist()
+    return found
 
 
 def thinned(parties: Sequence[Records], completeness: Sequence[dict[str, float] | None]) -> list[Records]:

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from benchmarks.ppirl import published
+from benchmarks.ppirl.__main__ import as_published, pooled
+from linkage.synthetic.patients import write_patients
 
 ALIKE = {"ab": 0.9, "ac": 0.8, "bc": 0.7, "de": 0.9, "cd": 0.4}
 
@@ -32,3 +34,9 @@ def test_a_naive_increment_depends_on_the_order(order, start, threshold, cluster
 
 def test_a_correlation_increment_repairs_what_a_naive_one_leaves():
     assert clustered(published.correlation, "cdeab", [0, 0, 0], 0.5) == {"abc", "de"}
+
+
+def test_the_published_procedure_is_scored_on_the_pooled_records(tmp_path):
+    files, table = write_patients(tmp_path, records=900, noise=0)
+    lines, _ = as_published(*pooled(files, table.read_text("utf-8"), 700), [700, 800, 900])
+    assert [float(line[4]) > 0.8 for line in lines] == [True] * 3

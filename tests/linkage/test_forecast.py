@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.conf import settings
 from django.utils import timezone
 
 from encoding.actions import forecasts, schemas
@@ -8,6 +9,7 @@ from encoding.encoder.fields import Field
 from encoding.models import Forecast
 from linkage.forecast import advice, answer, tasks
 from projects.errors import RefusedError
+from tests.pprl_site.browsing import Visitor
 from tests.world import FIELDS, signed_in, with_token
 
 
@@ -21,8 +23,9 @@ def usual_errors_only(monkeypatch):
     monkeypatch.setattr(answer, "NOISES", {"usual": 1.0})
 
 
-def question(*records, completeness=None):
-    files = [{"custodian": "North", "records": each, "completeness": completeness} for each in records]
+def question(*records, completeness=None, names=None):
+    about = {"custodian": "North", "completeness": completeness, "names": names or {}}
+    files = [about | {"records": each} for each in records]
     return {"fields": [*FIELDS], "population": max(records), "rarity_limit": 0.1, "files": files}
 
 
@@ -100,6 +103,14 @@ def test_a_forecast_whose_worker_died_fails_and_can_be_asked_for_again(world):
 THIN = [Field.GIVEN_NAME, Field.SURNAME, Field.BIRTH_YEAR]
 
 
+def test_the_forecast_follows_how_common_the_profiles_names_are(usual_errors_only):
+    one_in_ten = {atom: [0] * 12 + [1000] for atom in ("given", "surname")}
+    usual, crowded = (
+        answer.forecast(question(1000, 1000, names=names) | {"fields": THIN})["usual"] for names in (None, one_in_ten)
+    )
+    assert usual["recall"] > 0.8 > 0.5 > crowded["recall"]
+
+
 def test_advice_ranks_fields_by_their_gain_with_the_gaps_that_the_profiles_show():
     def advised(completeness):
         asked = question(1000, 1000, completeness=completeness) | {"fields": THIN, "population": 1_000_000}
@@ -134,3 +145,18 @@ def test_only_the_coordinator_is_told_who_holds_the_field_that_would_help(world,
     assert next(each["held_by"] for each in listed if each["field"] == "birth_date") == ["North", "South"]
     editor = browser.get(world.url("encoding:change_schema"), {"forecast": pk, "add": "birth_date"})
     assert editor.context["form"].initial["held"] == (Field.GIVEN_NAME, Field.SURNAME, Field.BIRTH_DATE)
+
+
+@pytest.mark.usefixtures("database_beside_playwright")
+def test_the_advice_is_accessible_and_fits_a_phone(browser, live_server, world):
+    asked = forecasts.request_forecast(THIN, 1000, by=world.coordinator)
+    figures = dict.fromkeys(("precision", "recall", "unlinkable", "exposed", "pairs_per_record"), 0.5)
+    change = {"recall_gain": 0.123, "precision_gain": -0.004, "rarity_limit": 0.3, "label": Field.IDENTIFIER.label}
+    changes = [change | {"field": "identifier", "held_by": ["North", "South"], "is_shared": True}, change]
+    result = {"records": [1000, 1000], "total": 2000, "usual": figures, "messy": figures, "advice": changes}
+    forecasts.finish_forecast(asked, result)
+    visitor, cookie = Visitor(browser, set()), signed_in(world.coordinator).cookies[settings.SESSION_COOKIE_NAME]
+    visitor.page.context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": live_server.url}])
+    visitor.page.goto(live_server.url + asked.get_absolute_url())
+    visitor.see("Raise the rarity limit to 0.3")
+    visitor.look("advice")
