@@ -21,7 +21,7 @@ class Truth:
 
 
 def measured(linkage: Linkage, truth: Truth) -> dict[str, Any]:
-    of_row = np.zeros(len(linkage.persons), np.int64)
+    of_row = -1 - np.arange(len(linkage.persons))  # a fake record is nobody's match
     of_row[truth.rows] = truth.persons  # where an encoder grouped wrongly, one of the records speaks for the row
     is_match = of_row[linkage.candidates.first] == of_row[linkage.candidates.second]
     bins = np.searchsorted(_EDGES, linkage.probabilities)
