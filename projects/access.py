@@ -37,8 +37,8 @@ def own_custodian(member: Membership) -> Custodian:
     return member.custodian
 
 
-def check_not_reviewer(member: Membership) -> None:
-    if member.reviews:
+def check_partner(member: Membership) -> None:
+    if not member.is_partner:
         raise PermissionDenied("This is for the project's coordinators and custodians.")
 
 
@@ -98,7 +98,7 @@ def check_receives(member: Membership, what: str, made_at: datetime) -> None:
 
     The set-up of that time must allow it too, since the run may hold the records of a custodian that has left.
     """
-    check_not_reviewer(member)
+    check_partner(member)
     custodian = own_custodian(member) if what == "results" else member.custodian
     now = member.project.setups.latest()
     _check_signatures(now)

@@ -42,11 +42,11 @@ def member_page(view: ProjectView) -> View:
 
 
 def project_page(view: ProjectView) -> View:
-    """The same, closed to reviewers, who see only what is opened to them by name."""
+    """The same, closed to reviewers and analysts, who see only what is opened to them by name."""
 
     @wraps(view)
     def page(request: SignedInRequest, me: Membership, /, **kwargs: Any) -> HttpResponseBase:
-        access.check_not_reviewer(me)
+        access.check_partner(me)
         return view(request, me, **kwargs)
 
     return member_page(page)

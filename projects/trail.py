@@ -40,7 +40,7 @@ def search(
     *, by: Membership, event: str = "", actor: str = "", since: date | None = None, until: date | None = None
 ) -> QuerySet[AuditEntry]:
     """Newest first. Both dates are included."""
-    access.check_not_reviewer(by)
+    access.check_partner(by)
     filters = {
         "event": event,
         "actor": actor.lower(),

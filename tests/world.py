@@ -134,6 +134,11 @@ class World:
         actions.accept_invitation(invitation_of(actions.invite(user.email, "reviewer", by=self.coordinator)), by=user)
         return user.memberships.get()
 
+    def add_analyst(self, name="ana"):
+        user = make_user(f"{name}@{self.domain}")
+        actions.accept_invitation(invitation_of(actions.invite(user.email, "analyst", by=self.coordinator)), by=user)
+        return user.memberships.get()
+
     def set_up(self, **changes):
         """Unless told otherwise, each custodian receives its results and not the summary."""
         terms = {

@@ -70,6 +70,6 @@ def skip_profiles(*, by: Membership) -> None:
 
 def visible_profiles(member: Membership) -> list[Profile]:
     """A profile is for the coordinators. A custodian sees only its own."""
-    access.check_not_reviewer(member)
+    access.check_partner(member)
     profiles = member.project.epochs.latest().profiles
     return [profile for profile in profiles if member.coordinates or profile.custodian == member.custodian]

@@ -136,7 +136,7 @@ def import_schema(data: bytes, *, by: Membership) -> SchemaVersion:
 
 def get_version(member: Membership, number: int | None) -> SchemaVersion:
     """None means the current one."""
-    access.check_not_reviewer(member)
+    access.check_partner(member)
     versions = member.project.schema_versions
     return versions.latest() if number is None else get_object_or_404(versions, number=number)
 

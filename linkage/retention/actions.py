@@ -55,7 +55,7 @@ def sweep() -> None:
 
 
 def certificates_of(member: Membership) -> QuerySet[Certificate]:
-    access.check_not_reviewer(member)
+    access.check_partner(member)
     return member.user.certificates.filter(project=member.project)
 
 

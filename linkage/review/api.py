@@ -124,7 +124,7 @@ def _desk(me: Membership, pair: Pair | None) -> dict[str, Any]:
 
 
 class Lease(Call):
-    for_reviewers = True
+    for_every_role = True
 
     @operation("take_pair", Scope.REVIEW, gives=DeskSerializer)
     def post(self, me: Membership) -> dict[str, Any]:
@@ -138,7 +138,7 @@ class Lease(Call):
 
 
 class Answers(Call):
-    for_reviewers = True
+    for_every_role = True
 
     @operation("list_answers", Scope.READ, gives=Many(AnswerSerializer))
     def get(self, me: Membership) -> QuerySet[Answer]:
@@ -152,7 +152,7 @@ class Answers(Call):
 
 
 class Undo(Call):
-    for_reviewers = True
+    for_every_role = True
 
     @operation("undo_answer", Scope.REVIEW, takes=PairIdSerializer, gives=DeskSerializer)
     def post(self, me: Membership, pair: UUID) -> dict[str, Any]:
@@ -161,7 +161,7 @@ class Undo(Call):
 
 
 class Skips(Call):
-    for_reviewers = True
+    for_every_role = True
 
     @operation("restore_skipped", Scope.REVIEW)
     def delete(self, me: Membership) -> None:

@@ -47,7 +47,7 @@ class Projects(Call):
 
 
 class OneProject(Call):
-    for_reviewers = True
+    for_every_role = True
 
     @operation("get_project", Scope.READ, gives=ProjectSerializer)
     def get(self, me: Membership) -> Project:
@@ -56,7 +56,7 @@ class OneProject(Call):
 
 
 class Tasks(Call):
-    for_reviewers = True
+    for_every_role = True
 
     @operation("list_tasks", Scope.READ, gives=Many(TaskSerializer))
     def get(self, me: Membership) -> list[Task]:

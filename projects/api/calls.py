@@ -54,7 +54,7 @@ class _AnyAccept(DefaultContentNegotiation):
 class Call(views.APIView):
     content_negotiation_class = _AnyAccept
     metadata_class = None
-    for_reviewers = False  # like the pages, calls are closed to reviewers unless opened by name
+    for_every_role = False  # like the pages, calls are closed to reviewers and analysts unless opened by name
 
     @property
     def token(self) -> Token:
@@ -65,8 +65,8 @@ class Call(views.APIView):
         member = self.token.membership
         if not (member and member.project_id == project_id):
             raise Http404
-        if not self.for_reviewers:
-            access.check_not_reviewer(member)
+        if not self.for_every_role:
+            access.check_partner(member)
         return member
 
     def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:

@@ -63,7 +63,7 @@ def _issued(me: Membership, email: str, link: str | None) -> dict[str, Any]:
 
 
 class Custodians(Call):
-    for_reviewers = True
+    for_every_role = True
 
     @operation("list_custodians", Scope.READ, gives=Many(CustodianSerializer))
     def get(self, me: Membership) -> QuerySet[Custodian]:
@@ -86,7 +86,7 @@ class OneCustodian(Call):
 
 
 class Members(Call):
-    for_reviewers = True
+    for_every_role = True
 
     @operation("list_members", Scope.READ, gives=Many(MemberSerializer))
     def get(self, me: Membership) -> QuerySet[Membership]:

@@ -100,7 +100,7 @@ class SignatureSerializer(serializers.Serializer[Any]):
 
 
 class CurrentSetup(Call):
-    for_reviewers = True
+    for_every_role = True
 
     @operation("get_setup", Scope.READ, gives=SetupSerializer)
     def get(self, me: Membership) -> Setup:
@@ -122,7 +122,7 @@ class CurrentSetup(Call):
 
 
 class Setups(Call):
-    for_reviewers = True
+    for_every_role = True
 
     @operation("list_setups", Scope.READ, gives=Many(SetupSerializer))
     def get(self, me: Membership) -> QuerySet[Setup]:

@@ -56,7 +56,7 @@ class Me(Call):
 
 
 class Tokens(Call):
-    for_reviewers = True
+    for_every_role = True
 
     @operation("list_tokens", Scope.TOKENS, gives=Many(TokenSerializer))
     def get(self, me: Membership) -> QuerySet[Token]:
@@ -70,7 +70,7 @@ class Tokens(Call):
 
 
 class OneToken(Call):
-    for_reviewers = True
+    for_every_role = True
 
     @operation("revoke_token", Scope.TOKENS)
     def delete(self, me: Membership, token_id: UUID) -> None:

@@ -98,6 +98,7 @@ def test_each_visitor_gets_what_the_table_says(world, arguments, people_files, v
         table.COORDINATOR: lambda: world.coordinator,
         table.CUSTODIAN: lambda: world.north.member,
         table.REVIEWER: world.add_reviewer,
+        table.ANALYST: world.add_analyst,
         table.OTHER_PROJECT: lambda: World(people_files, "example.net").coordinator,
         table.OUTSIDER: lambda: make_user("outsider@example.org", may_create_projects=True),
         table.ANONYMOUS: lambda: None,
@@ -133,6 +134,8 @@ def one_of(allowed, world):
         return world.coordinator
     if table.CUSTODIAN in allowed:
         return world.north.member
+    if table.REVIEWER not in allowed:
+        return world.project.memberships.filter(role="analyst").first() or world.add_analyst()
     return world.project.memberships.filter(role="reviewer").first() or world.add_reviewer()
 
 
