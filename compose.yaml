@@ -6,6 +6,7 @@ x-veilmatch: &veilmatch
   volumes: [data:/data]
   environment:
     VEILMATCH_URL: ${VEILMATCH_URL:-http://127.0.0.1:8000}
+    VEILMATCH_ANONLINK: ${VEILMATCH_ANONLINK:-0}
     VEILMATCH_PROXIES: ${VEILMATCH_PROXIES:-0}
     VEILMATCH_METRICS_TOKEN: ${VEILMATCH_METRICS_TOKEN:-}
     ENCRYPTION_KEY: ${ENCRYPTION_KEY:?Set it in .env}
