@@ -143,9 +143,9 @@ for file in StoredFile.objects.stored():
 
 
 @contextmanager
-def running_redis(folder):
+def running_redis(folder, port=None):
     """Its append-only file keeps every write."""
-    program, port = shutil.which("redis-server") or pytest.skip("Redis is not installed"), free_port()
+    program, port = shutil.which("redis-server") or pytest.skip("Redis is not installed"), port or free_port()
     command = [program, "--bind", "127.0.0.1", "--port", str(port), "--appendonly", "yes", "--dir", folder]
     with _running(command, folder / "redis.log", "Ready to accept connections"):
         yield f"redis://127.0.0.1:{port}/0"
@@ -154,6 +154,13 @@ def running_redis(folder):
 @contextmanager
 def running_postgresql(log):
     """Its log keeps every statement, with its values."""
+    with postgresql(log, "--log_statement=all") as (url, running), running():
+        yield url
+
+
+@contextmanager
+def postgresql(log, *options):
+    """A new cluster's address, and a way to run its server."""
     found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     programs, port = Path(found or pytest.skip("PostgreSQL is not installed")).resolve().parent, free_port()
     user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
@@ -163,8 +170,8 @@ def running_postgresql(log):
         create = [programs / "initdb", "-D", folder, "--username=test", "--auth=trust", "--no-sync", "--encoding=UTF8"]
         subprocess.run([*create, "--no-locale"], check=True, capture_output=True, user=user, cwd=folder)
         start = [programs / "postgres", "-D", folder, "-h", "127.0.0.1", "-p", str(port), "-k", folder, "-F"]
-        with _running([*start, "--log_statement=all"], log, "ready to accept connections", user=user, cwd=folder):
-            yield f"postgres://test@127.0.0.1:{port}/postgres"
+        running = partial(_running, [*start, *options], log, "ready to accept connections", user=user, cwd=folder)
+        yield f"postgres://test@127.0.0.1:{port}/postgres", running
 
 
 def encoder(folder, *arguments, token="", passphrase=PASSPHRASE):
