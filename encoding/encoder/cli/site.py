@@ -93,7 +93,7 @@ class Site:
     def download_manifest(self, file: BinaryIO) -> bool:
         """False if the site holds no upload to update."""
         try:
-            self._download("manifest", file)
+            self.download("manifest", file)
         except _RefusedError as refusal:
             if refusal.code != "no_upload":
                 raise
@@ -101,9 +101,9 @@ class Site:
         return True
 
     def download_results(self, file: BinaryIO) -> None:
-        self._download("results", file)
+        self.download("results", file)
 
-    def _download(self, path: str, file: BinaryIO) -> None:
+    def download(self, path: str, file: BinaryIO) -> None:
         with self._open(f"{self._project}/{path}") as response:
             copyfileobj(response, file)
         file.flush()
