@@ -17,6 +17,7 @@ from ..engine.pairs import Candidates, Decided
 from ..engine.similarity.filters import Floats, Words, popcounts
 
 THRESHOLDS = np.arange(1, 101) / 100
+_AS_GOOD = 1e-4  # in F1
 _PIECE = 1 << 16
 
 
@@ -76,10 +77,10 @@ def _advice(linkage: Linkage, scores: Floats) -> dict[str, Any]:
     reaching = np.searchsorted(-scores[taken], -THRESHOLDS, "right")
     right = np.append(0, np.cumsum(linkage.probabilities[taken]))[reaching]
     matches = float(linkage.probabilities.sum() + linkage.learnt["unseen"])
-    f1 = np.round(2 * right / np.maximum(reaching + matches, 1), 4)
-    best = THRESHOLDS[f1 == f1.max()]
+    f1 = 2 * right / np.maximum(reaching + matches, 1)
+    best = THRESHOLDS[f1 >= f1.max() - _AS_GOOD][-1]  # the highest, since lower ones bring pairs that are not seen here
     return {
-        "threshold": float(best[len(best) // 2]) if linkage.linked.any() else None,
+        "threshold": float(best) if linkage.linked.any() else None,
         "links": reaching.tolist(),
         "right": right.round(1).tolist(),
         "matches": round(matches, 1),

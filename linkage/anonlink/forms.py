@@ -1,6 +1,7 @@
 """The forms that do what the client's commands do."""
 
 import json
+from typing import Any
 
 from django import forms
 
@@ -10,7 +11,7 @@ from .actions.projects import MOST_PARTIES
 from .models import ResultType
 
 
-def _file_field(label: str, marker: str, warning: str, **options: object) -> forms.FileField:
+def _file_field(label: str, marker: str, warning: str, **options: Any) -> forms.FileField:
     """The page looks at the file's start, so that a data file chosen by mistake never leaves the machine."""
     widget = forms.FileInput({"data-marker": marker, "data-warning": warning, "data-within": 4096})
     return forms.FileField(label=label, widget=widget, **options)

@@ -1,5 +1,6 @@
 """What a worker does for an Anonlink project. Each is one stage of an ordinary run: see `linkage.stages`."""
 
+import json
 from collections.abc import Callable
 from time import monotonic
 
@@ -16,7 +17,7 @@ from .actions.projects import schema_of
 from .actions.runs import ANALYST
 from .clks import Clks
 from .models import AnonlinkProject, AnonlinkRun, ResultType
-from .results import permuted, write_list
+from .results import permuted, scores, write_list
 
 Publish = Callable[[], None]
 
@@ -60,17 +61,17 @@ def score(step: Step, draft: vault.Path) -> Publish:
 
     links = len(ranked)
     if project.result_type == ResultType.SCORES:
-        write_list(draft / ANALYST, "similarity_scores", ranked)
+        write_list(draft / ANALYST, "similarity_scores", scores(ranked))
     else:
         groups = greedy.greedy_groups(ranked)
         links = sum(len(group) * (len(group) - 1) // 2 for group in groups)
         if project.result_type == ResultType.GROUPS:
-            write_list(draft / ANALYST, "groups", groups)
+            write_list(draft / ANALYST, "groups", map(json.dumps, groups))
         else:
             mask, permutations = permuted(groups, sizes)
-            write_list(draft / ANALYST, "mask", map(int, mask))
+            write_list(draft / ANALYST, "mask", map(str, mask))
             for party, places in enumerate(permutations):
-                write_list(draft / str(party), "permutation", map(int, places), rows=len(mask))
+                write_list(draft / str(party), "permutation", map(str, places), rows=len(mask))
     summary = {"pairs": len(ranked), "links": links}
 
     def publish() -> None:

@@ -257,7 +257,8 @@ def test_a_project_deleted_during_a_run_leaves_nothing(user, storage_folder, cap
     assert not StoredFile.objects.exists()
     assert not [path for path in storage_folder.rglob("*") if path.is_file()]
     assert (linking.call("GET").status_code, user.anonlink_projects.count(), caplog.text) == (403, 0, "")
-    assert linking.project.audit_entries.first().event == "project.deleted"
+    linking.project.refresh_from_db()
+    assert (linking.project.name, linking.project.audit_entries.first().event) == ("", "project.deleted")
     call_command("verify_audit")
 
 

@@ -93,7 +93,7 @@ def test_an_owner_and_two_parties_link_in_the_pages_alone(browser, live_server, 
     assert "Falls cohort: quality report" in download(owner, "Download to print")
     owner.press("Create a full project")
     assert user.memberships.get().project.epochs.get().schema.takes_clks
-    owner.press("Projects")
+    owner.press("Veilmatch")
     owner.look()
     owner.page.goto(project)
     owner.press("Delete this project")
