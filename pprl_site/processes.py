@@ -11,6 +11,10 @@ from typing import Self
 
 from django.conf import settings
 
+CELERY = "celery --app pprl_site.celery --quiet"
+WORKER = f"{CELERY} worker --without-gossip --without-mingle --without-heartbeat"
+# One process, so that without Redis the sign-in limits are still counted in one place.
+SITE = "granian pprl_site.wsgi:application --interface wsgi --workers 1 --blocking-threads 16 --log-level error"
 GRACE_SECONDS = 3
 
 logger = logging.getLogger(__name__)

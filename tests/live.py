@@ -10,6 +10,7 @@ import sys
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
@@ -17,7 +18,7 @@ from urllib.request import HTTPCookieProcessor, build_opener
 
 import pytest
 
-from pprl_site.management.commands.serve import WORKER
+from pprl_site.processes import WORKER
 
 ROOT = Path(__file__).parent.parent
 PASSPHRASE = "quince harbour mitten saddle"

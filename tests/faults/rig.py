@@ -8,11 +8,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from resource import RLIM_INFINITY, RLIMIT_FSIZE, prlimit
 
+from pprl_site.processes import CELERY, SITE, WORKER
 from tests.live import ROOT, free_port, listening, postgresql, running_redis, wait_for
 
-_CELERY = "celery --app pprl_site.celery --quiet"
-_WORKER = f"{_CELERY} worker --without-gossip --without-mingle --without-heartbeat --include tests.faults.gate"
-_WEB = "granian pprl_site.wsgi:application --interface wsgi --blocking-threads 4 --log-level error"
+_WORKER = f"{WORKER} --include tests.faults.gate"
 
 
 class Rig(ExitStack):
@@ -43,9 +42,9 @@ class Rig(ExitStack):
         return self
 
     def start(self):
-        for command in (f"{_CELERY} beat", _WORKER, _WORKER):
+        for command in (f"{CELERY} beat", _WORKER, _WORKER):
             self._start(command)
-        self.web = self._start(f"{_WEB} --port {self.port}")
+        self.web = self._start(f"{SITE} --port {self.port}")
         wait_for(lambda: listening(self.port))
 
     def kill_worker(self, pid):

@@ -11,14 +11,9 @@ from django.core.management import call_command
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from pprl_site.celery import create_queue
-from pprl_site.processes import Processes, StoppedError
+from pprl_site.processes import CELERY, SITE, WORKER, Processes, StoppedError
 from projects import actions
 from projects.models import User
-
-CELERY = "celery --app pprl_site.celery --quiet"
-WORKER = f"{CELERY} worker --without-gossip --without-mingle --without-heartbeat"
-# One process, so that without Redis the sign-in limits are still counted in one place.
-SITE = "granian pprl_site.wsgi:application --interface wsgi --workers 1 --blocking-threads 16 --log-level error"
 
 
 class Command(BaseCommand):
