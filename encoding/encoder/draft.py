@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .container import Sink
+from .fakes import fakes_key, padded
 from .increments import Delta, Digests, Past, Roll, UnchangedError
 from .keyfile import Keys
 from .manifest import Manifest
@@ -27,6 +28,7 @@ class Receipt:
     header: UploadHeader
     checksum: str
     unlinkable: NDArray[np.integer]  # indexes of the records too thin to link
+    fakes: int = 0  # among the records that the site then holds
 
     @property
     def changes(self) -> Changes | None:
@@ -54,11 +56,22 @@ class Draft:
         past = Past(manifest.contents, names, digests) if manifest else None
         if manifest and past and manifest.header.repeats and records.persons:
             records = replace(records, persons=past.settled(records, records.persons))
-        roll = Roll.of(records, names)
+        real, roll, key = records, Roll.of(records, names), fakes_key(keys.pseudonym_key)
+        if fakes := pack.schema.fakes(real.one_each, roll.by_person(), key):
+            records, names = padded(real, names, fakes, key, past.held.pseudonyms if past else names[:0])
+            roll, digests = Roll.of(records, names), Digests(own_key, records, pack.schema)
+            past = Past(past.held, names, digests) if past else None
+        self._fakes = len(records) - len(real)
         self._encoded = pack.schema.encode(
-            records.one_each, shared_key=shared_key, own_key=own_key, pseudonyms=roll.by_person(), progress=progress
+            records.one_each,
+            shared_key=shared_key,
+            own_key=own_key,
+            pseudonyms=roll.by_person(),
+            fakes=self._fakes,
+            progress=progress,
         )
-        self._sign, self._unlinkable = keys.sign, records.of(self._encoded.unlinkable)
+        thin = self._encoded.unlinkable
+        self._sign, self._unlinkable = keys.sign, real.of(thin[thin < len(real.one_each)])
         held_back = np.union1d(self._encoded.unlinkable, pack.schema.withheld(records.one_each))
         self._sent = held = digests.contents(roll, held_back)
         self._only: NDArray[np.intp] | None = None
@@ -72,13 +85,14 @@ class Draft:
                 raise UnchangedError(
                     f"Nothing has changed since your upload number {last}, so there is nothing to send."
                 )
-            self.changes, self.warning = delta.changes, delta.warning(ids_count_rows=bool(fingerprint))
+            held_fakes = int(past.known[len(real) :].sum())
+            self.changes, self.warning = delta.changes, delta.warning(bool(fingerprint), held_fakes)
             self._sent, self._only, self._dropped = delta.sent, roll.order[delta.rows], delta.dropped
             held, behind = delta.held_after, manifest.header.decoys_behind + len(delta)
             behind = behind if behind < _DECOYS_LAG * len(roll.order) else 0
             increment = Increment(last, len(delta.dropped), len(records), len(roll.order), delta.changes)
 
-        sent, number, persons = self._sent, number or last + 1, records.persons
+        sent, number, persons = self._sent, number or last + 1, real.persons
         self.header = UploadHeader(
             project=pack.project,
             custodian=pack.recipient,
@@ -97,7 +111,8 @@ class Draft:
 
     def write(self, sink: Sink) -> Receipt:
         """Streams the upload file."""
-        return Receipt(self.header, write_upload(sink, self.header, self._body(), self._sign), self._unlinkable)
+        checksum = write_upload(sink, self.header, self._body(), self._sign)
+        return Receipt(self.header, checksum, self._unlinkable, self._fakes)
 
     def _body(self) -> Iterator[NDArray[Any]]:
         yield from (self._sent.pseudonyms, self._sent.digests)

@@ -156,24 +156,24 @@ class Delta:
     def __len__(self) -> int:
         return len(self.rows) + len(self.dropped)
 
-    def warning(self, ids_count_rows: bool) -> str:
+    def warning(self, ids_count_rows: bool, fakes: int = 0) -> str:
         """Why the changes look more like a faulty export than like news, if they do."""
-        changes = self.changes
-        if self._moved > (0 if ids_count_rows else max(_FEW, MOST_MOVED * self._persons)):
+        changes, records, persons = self.changes, self._records - fakes, self._persons - fakes
+        if self._moved > (0 if ids_count_rows else max(_FEW, MOST_MOVED * persons)):
             return (
                 f"{self._moved:,} people now have another record id than in your last upload, so the export may have"
                 " been numbered afresh. Person ids and review decisions follow the record ids, and would pass to the"
                 " wrong people. Export with ids that last. To send it as it is needs your consent."
             )
-        if changes.withdrawn > max(_FEW, MOST_WITHDRAWN * self._records):
+        if changes.withdrawn > max(_FEW, MOST_WITHDRAWN * records):
             return (
-                f"This file lacks {changes.withdrawn:,} of the {self._records:,} records that the site holds, and they"
+                f"This file lacks {changes.withdrawn:,} of the {records:,} records that the site holds, and they"
                 " would be withdrawn. It may be cut short, or hold only the new records: give the whole extract. To"
                 " withdraw them needs your consent."
             )
-        if changes.corrected > max(_FEW, MOST_CORRECTED * self._persons):
+        if changes.corrected > max(_FEW, MOST_CORRECTED * persons):
             return (
-                f"The values of {changes.corrected:,} of the {self._persons:,} people that the site holds have changed."
+                f"The values of {changes.corrected:,} of the {persons:,} people that the site holds have changed."
                 " A column may be missing, or mapped to another field. To send it as it is needs your consent."
             )
         return ""

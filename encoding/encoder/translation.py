@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from .container import Sink
 from .errors import EncoderError
 from .extract import original_rows, read_ids
+from .fakes import are_fake, fakes_key
 from .keyfile import Keys
 from .mapping import Mapping
 from .progress import Progress, silent
@@ -37,6 +38,8 @@ class Translation:
     header: ResultsHeader
     records: int  # in the data file
     found: int
+    fakes: int = 0  # in the upload
+    linked_fakes: int | None = None  # if the results tell
 
     def summary(self) -> list[str]:
         lines = [
@@ -45,8 +48,16 @@ class Translation:
         ]
         if new := self.records - self.found:
             lines.append(f"Left blank, because their ids were not in that upload: {new:,}.")
-        if gone := self.header.records - self.found:
+        if gone := self.header.records - self.fakes - self.found:
             lines.append(f"In that upload, but no longer in this file: {gone:,}.")
+        if self.fakes:
+            told = "This project does not show whether any was linked"
+            if self.linked_fakes is not None:
+                told = f"Linked by mistake: {self.linked_fakes:,}"
+            lines.append(
+                f"Your {self.fakes:,} fake records are left out. {told}. A linked fake may have taken the place of one"
+                " of your people, and makes another custodian's record look linked."
+            )
         if self.header.changes:
             lines.append(f"Changes of person id in this project so far: {self.header.changes:,}. See the change file.")
         return lines
@@ -139,7 +150,9 @@ def translate(
         joined = ([*cells, *more] for cells, more in zip(rows, added, strict=True))
         names = [*header, *(_unused(name, header) for name in columns)]
         write_csv(sink, chain([names], joined), original.separator if join else ",")
-    return Translation(results.header, len(ids), int((found >= 0).sum()))
+    fakes = are_fake(fakes_key(keys.pseudonym_key), results.pseudonyms)
+    linked_fakes = None if results.linked is None else int(results.linked[fakes].sum())
+    return Translation(results.header, len(ids), int((found >= 0).sum()), int(fakes.sum()), linked_fakes)
 
 
 def translate_changes(

@@ -187,8 +187,9 @@ def verify_start(start: bytes, size_bytes: int, pack: Pack) -> None:
 def _read_header(file: BinaryIO, size_bytes: int | None = None) -> tuple[UploadHeader, int]:
     header = _FRAME.read_header(file)
     start = file.tell()
-    if not (0 < header.held_persons <= header.schema.population and 0 <= header.persons <= header.held_persons):
-        raise _FRAME.malformed(f"it must hold from 1 to {header.schema.population:,} people")
+    most = header.schema.population + header.schema.most_fakes
+    if not (0 < header.held_persons <= most and 0 <= header.persons <= header.held_persons):
+        raise _FRAME.malformed(f"it must hold from 1 to {most:,} people")
     if header.repeats and not (0 < header.repeats.precision <= 1 and 0 < header.repeats.recall <= 1):
         raise _FRAME.malformed("its estimates are not between 0 and 1")
     body_bytes = sum(dtype.itemsize * count for dtype, count in header.tables.values())

@@ -18,6 +18,10 @@ MATCHERS = {  # by encoding; each takes the schema, and is imported on first use
     "classic": "similarity.matcher:FilterMatcher",
     "clkhash": "similarity.matcher:FilterMatcher",
     "ppirl": "ppirl:PpirlMatcher",
+    "match_keys": "keyed:KeyMatcher",
+    "phonetic": "keyed:KeyMatcher",
+    "embedding": "similarity.matcher:FilterMatcher",
+    "blocked": "similarity.matcher:FilterMatcher",
 }
 
 Files = Sequence[NDArray[np.void]]
