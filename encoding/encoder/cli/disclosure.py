@@ -10,7 +10,7 @@ from ..disclosure.request import Request, Terms
 from ..errors import EncoderError
 from ..files import read_small
 from ..keyfile import Keys
-from ..recipients import RecipientKeys, RecipientPack, confirm_recipient, is_confirmed
+from ..recipients import RecipientCard, RecipientKeys, RecipientPack, confirm_recipient, is_confirmed
 from .agreement import keep_keys, make_key_file
 from .arguments import Command, add_data, add_key, add_out, add_pack, add_token
 from .shared import key_file_of, load, output, site_of
@@ -18,7 +18,9 @@ from .terminal import is_interactive, progress_bar, say, say_facts, say_table, s
 
 
 def register(command: Command) -> None:
-    carding = command("card", card, "for a reviewer: make your key file if there is none, your card and your code")
+    carding = command(
+        "card", card, "for a reviewer or an analyst: make your key file if there is none, your card and your code"
+    )
     add_pack(carding)
     add_key(carding)
     carding.add_argument("--out", type=Path, default=Path("card.json"), help="with --pack (default: %(default)s)")
@@ -74,11 +76,12 @@ def disclose(options: Namespace) -> None:
     keys = key_file.unlock(passphrase)
     allowance.check_request(keys, request)
     say_facts(facts(keys, request))
-    for step in (_confirm, _approve):
-        if (changed := step(options, keys, request)) != keys:
-            keep_keys(options, keys := changed, passphrase)
+    if (changed := confirm_card(options, keys, request.reviewer)) != keys:
+        keep_keys(options, keys := changed, passphrase)
+    if (changed := _approve(options, keys, request)) != keys:
+        keep_keys(options, keys := changed, passphrase)
     draft = _draft(options, keys, request)
-    if not (options.yes or _agrees(f"Seal these values to {request.reviewer.holder.name}?")):
+    if not (options.yes or agrees(f"Seal these values to {request.reviewer.holder.name}?")):
         say("", "Nothing was sealed or sent. --show lists the values, and --yes seals them.")
         return
     keys, sealed = draft.seal(keys)
@@ -107,18 +110,16 @@ def _request(options: Namespace) -> Request | None:
     return None
 
 
-def _confirm(options: Namespace, keys: Keys, request: Request) -> Keys:
-    """The code is typed and never shown, so it can only have come from the reviewer."""
-    if is_confirmed(keys, request.reviewer):
+def confirm_card(options: Namespace, keys: Keys, card: RecipientCard) -> Keys:
+    """The code is typed and never shown, so it can only have come from the card's holder."""
+    if is_confirmed(keys, card):
         return keys
-    advice = f"You have not confirmed this key of {request.reviewer.holder.name}. Phone them for their safety code"
+    advice = f"You have not confirmed this key of {card.holder.name}. Phone them for their safety code"
     if options.code is None and not is_interactive():
         raise EncoderError(f"{advice}, and give it with --code.")
     if options.code is None:
         say("", f"{advice}.")
-    return confirm_recipient(
-        keys, request.reviewer, input("The eight words: ") if options.code is None else options.code
-    )
+    return confirm_recipient(keys, card, input("The eight words: ") if options.code is None else options.code)
 
 
 def _approve(options: Namespace, keys: Keys, request: Request) -> Keys:
@@ -128,7 +129,7 @@ def _approve(options: Namespace, keys: Keys, request: Request) -> Keys:
         return keys
     say("")
     say_facts(allowance.terms_facts(keys, terms))
-    if options.approve != _spelt(terms) and not _agrees("Are these the terms that your organisation signed?"):
+    if options.approve != _spelt(terms) and not agrees("Are these the terms that your organisation signed?"):
         raise EncoderError(
             f"You have not approved these terms. If your organisation signed them, add --approve {_spelt(terms)}"
         )
@@ -147,7 +148,7 @@ def _draft(options: Namespace, keys: Keys, request: Request) -> Draft:
     return draft
 
 
-def _agrees(question: str) -> bool:
+def agrees(question: str) -> bool:
     if not is_interactive():
         return False
     say("", question)

@@ -1,26 +1,34 @@
 """Reviewers' cards, and batches of disclosures."""
 
 from linkage.disclosure.models import Batch
-from tests.pprl_site.access.visitors import COORDINATOR, COORDINATORS, CUSTODIAN, CUSTODIANS, MEMBERS, REVIEWER
+from tests.pprl_site.access.visitors import (
+    ANALYST,
+    COORDINATOR,
+    COORDINATORS,
+    CUSTODIAN,
+    CUSTODIANS,
+    PARTNERS,
+    REVIEWER,
+)
 
-REVIEWERS = {REVIEWER}
+REVIEWERS, RECIPIENTS, TAKING_PART = {REVIEWER}, {REVIEWER, ANALYST}, {*PARTNERS, REVIEWER}
 PAGES = {
-    "disclosure:batches": {"GET": MEMBERS},
-    "disclosure:card": {"GET POST": REVIEWERS},
-    "disclosure:pack": {"GET": REVIEWERS},
+    "disclosure:batches": {"GET": TAKING_PART},
+    "disclosure:card": {"GET POST": RECIPIENTS},
+    "disclosure:pack": {"GET": RECIPIENTS},
     "disclosure:ask": {"POST": REVIEWERS},
-    "disclosure:batch": {"GET": MEMBERS, "POST": {REVIEWER, CUSTODIAN}},
+    "disclosure:batch": {"GET": TAKING_PART, "POST": {REVIEWER, CUSTODIAN}},
     "disclosure:request": {"GET": CUSTODIANS},
     "disclosure:file": {"GET": REVIEWERS},
     "disclosure:decline": {"POST": CUSTODIANS},
     "disclosure:drop": {"POST": {REVIEWER, COORDINATOR}},
 }
 CALLS = {
-    "api:card": {"POST": REVIEWERS},
-    "api:personal_pack": {"GET": REVIEWERS},
-    "api:budgets": {"GET": MEMBERS},
+    "api:card": {"POST": RECIPIENTS},
+    "api:personal_pack": {"GET": RECIPIENTS},
+    "api:budgets": {"GET": TAKING_PART},
     "api:requests": {"GET": CUSTODIANS},
-    "api:batches": {"GET": MEMBERS, "POST": REVIEWERS},
+    "api:batches": {"GET": TAKING_PART, "POST": REVIEWERS},
     "api:batch": {"DELETE": COORDINATORS},
     "api:request": {"GET": CUSTODIANS},
     "api:answer_request": {"POST": CUSTODIANS},

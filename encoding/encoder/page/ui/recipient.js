@@ -24,7 +24,7 @@ on("make-own", "submit", "Making the key file", async () => {
 on("unlock-own", "submit", "Unlocking", async () => {
   showKeys(await call("recipient.unlock", { path: chosen("own-key-file"), passphrase: $("own-passphrase").value }), false);
   $("unlock-own").reset();
-  return () => go("batch");
+  return () => go(state.recipient.facts.Analyst ? "own-card" : "batch");
 });
 
 on("save-card", "click", "Saving", async () => {
