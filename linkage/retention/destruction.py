@@ -35,7 +35,7 @@ def destroy(project: Project, *, goes_on: bool) -> dict[str, int]:
     A project that `goes_on` keeps the key of its person ids, and the remaining custodians' profiles and review.
     """
     files, runs = project.files.exclude(state=StoredFile.State.ERASED), project.runs.exclude(state=Run.State.ERASED)
-    counts = {"Stored files": len(files), "Bytes in them": sum(file.size_bytes for file in files)}
+    counts = {"Stored files": len(files), "Stored files' bytes": sum(file.size_bytes for file in files)}
     for _, own in destroying.send(Project, project=project):
         counts |= own
     for batch in Batch.objects.open().filter(project=project):

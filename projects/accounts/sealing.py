@@ -26,5 +26,5 @@ class SessionSerializer(JSONSerializer):
         return super().loads(cipher().decrypt(data))
 
 
-class SealedField(models.TextField):  # type: ignore[type-arg]
+class SealedField(models.TextField):
     """Holds a token of `cipher`. `rotate_key` finds every such column."""
