@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from .population import Person
 
 Commonness = Mapping[str, Sequence[float]]
-"""For `given_name` or `surname`: the share who have a person's name, at evenly spaced ranks from commonest to rarest."""
+"""By `given_name` or `surname`: the share who have a name, at evenly spaced ranks from commonest to rarest."""
 
 
 def crowd(people: Sequence[Person], commonness: Commonness) -> None:

@@ -36,7 +36,7 @@ def geocoded(extract: Extract, path: Path, places: Places) -> Extract:
             names.append(name)
         written = read_columns(mapped.rows(), {name: header.index(name) for name in names}, None, lambda line: None)[1]
     addresses = reduce(lambda left, right: left.combine(right, "{},{}".format), written.values())
-    found: Column = addresses.map(lambda address: places.geocode(address) if fold(address) else "")
+    found = addresses.map(lambda address: places.geocode(address) if fold(address) else "")
     for miss, what in _MISSES.items():
         rows = found.codes == next((code for code, value in enumerate(found.values) if value == miss), -1)
         if rows.any():
@@ -44,7 +44,7 @@ def geocoded(extract: Extract, path: Path, places: Places) -> Extract:
                 f"{what}, which count as missing: {np.count_nonzero(rows):,}, on {list_lines(records.lines[rows])}."
             )
     codes = found.map(lambda value: value if value in places.codes else "")
-    former = {part: column for part, column in records.former.items() if part != Part.TOWN}
+    former: dict[Part, Column] = {part: column for part, column in records.former.items() if part != Part.TOWN}
     records = replace(records, parts=records.parts | {Part.TOWN: codes}, former=former)
     if persons := records.persons:
         records = replace(records, persons=regrouped(records, persons, persons.of_record))

@@ -9,7 +9,7 @@ from functools import cached_property
 from io import StringIO
 
 from ..cleaning.labels import Level, labelled
-from ..cleaning.text import squash, words
+from ..cleaning.text import latin, squash, whole_number, words
 from ..errors import EncoderError
 from .sounds import word_code
 
@@ -118,14 +118,17 @@ def _rows(table: str) -> Iterator[tuple[str, str, str]]:
     if not set(header).issuperset(COLUMNS):
         raise EncoderError(f"The table of places must start with a header that has the columns {', '.join(COLUMNS)}.")
     width = 0
-    for cells in filter(any, lines):
+    for cells in (cells for cells in lines if "".join(cells).strip()):
         code, upazila, district = ((cells + [""] * len(header))[header.index(name)].strip() for name in COLUMNS)
+        code = whole_number(latin(code))
         row, width = (code, "".join(_name_words(upazila)), "".join(_name_words(district))), width or len(code)
         if not all(row):
             raise EncoderError(f"Line {lines.line_num:,} of the table of places lacks a geocode, upazila or district.")
-        if not (code.isascii() and code.isdigit()) or len(code) != width:
+        if not (code.isdigit()) or len(code) != width:
             raise EncoderError(
                 f"The geocode on line {lines.line_num:,} of the table of places must be digits, as many as the first"
                 " has. A spreadsheet may have dropped a leading zero."
             )
         yield row
+    if not width:
+        raise EncoderError("The table of places has no rows below its header.")

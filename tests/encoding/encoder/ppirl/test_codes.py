@@ -81,7 +81,8 @@ def test_an_address_gets_its_geocode_and_is_never_guessed(table):
         ("name,phone\nRina,017", "must start with a header"),
         (f"{TABLE}300101,Fulhat", "Line 10 .* lacks"),
         (f"{TABLE}30101,Fulhat,Panpur", "line 10 .* leading zero"),
-        (f"{TABLE}3.0E+5,Fulhat,Panpur", "line 10 .* must be digits"),
+        (f"{TABLE}#VALUE,Fulhat,Panpur", "line 10 .* must be digits"),
+        ("geocode,upazila,district", "no rows"),
     ],
 )
 def test_a_faulty_table_is_refused_by_its_line(table, fault):
