@@ -6,9 +6,10 @@ ENCODER := encoding/encoder
 ENCODER_SOURCES := $(shell find $(ENCODER) -type f -not -name '*.pyc')
 PAGE := dist/veilmatch-encoder.html
 WHEEL := dist/veilmatch_encoder-$(shell sed -n 's/^version = "\(.*\)"/\1/p' $(ENCODER)/pyproject.toml)-py3-none-any.whl
+TOGETHER := --numprocesses auto --maxprocesses 4 --dist loadfile
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 
-.PHONY: setup encoder peers run demo test lint
+.PHONY: setup encoder peers run demo test test-servers lint
 
 setup: $(BIN)/veilmatch-encoder
 
@@ -23,7 +24,10 @@ demo: setup
 	@exec $(BIN)/python -m pprl_site.demo --port $(PORT)
 
 test: setup .venv/.requirements-dev
-	$(BIN)/pytest
+	$(BIN)/pytest $(TOGETHER)
+
+test-servers: setup .venv/.requirements-dev
+	$(BIN)/python -m tests.on_servers $(TOGETHER)
 
 lint: .venv/.requirements-dev
 	$(BIN)/ruff check .

@@ -18,6 +18,14 @@ def pytest_sessionfinish(session):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
+def pytest_collection_modifyitems(items):
+    """On PostgreSQL and Redis, only the tests that use the database are worth running again."""
+    if "VEILMATCH_TEST_REDIS" in os.environ:
+        items[:] = [
+            item for item in items if "_django_db_helper" in item.fixturenames or item.get_closest_marker("django_db")
+        ]
+
+
 @pytest.fixture(scope="session")
 def chromium_path():
     return shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("Chromium is not installed")
@@ -72,4 +80,5 @@ def _trail_can_be_flushed(request):
     yield
     if live:
         with connection.cursor() as cursor:
-            cursor.execute("DROP TRIGGER audit_no_delete")
+            trigger = "audit_no_delete" if connection.vendor == "sqlite" else "audit_no_change ON projects_auditentry"
+            cursor.execute(f"DROP TRIGGER {trigger}")

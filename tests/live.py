@@ -61,7 +61,11 @@ def serve_command(port):
 
 
 def site_environment(folder, **variables):
-    own = {name: value for name, value in os.environ.items() if name not in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL")}
+    own = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL", "REDIS_URL")
+    }
     return own | {"VEILMATCH_DATA": str(folder / "data"), **variables}
 
 

@@ -8,6 +8,8 @@ os.environ["VEILMATCH_DATA"] = _data.name
 # A developer's own site is not the tests' to touch.
 for _name in ("EMAIL_URL", "OIDC_ISSUER", "REDIS_URL", "VEILMATCH_BUCKET", "VEILMATCH_FILES", "VEILMATCH_URL"):
     os.environ.pop(_name, None)
+if _redis := os.environ.get("VEILMATCH_TEST_REDIS"):  # each process of the suite gets a database of its own there
+    os.environ["REDIS_URL"] = f"{_redis}/{os.environ.get('PYTEST_XDIST_WORKER', '0').removeprefix('gw')}"
 
 from pprl_site.settings import *  # noqa: E402, F403
 
