@@ -20,6 +20,7 @@ app = Celery(
         "linkage.tasks",
         "linkage.forecast.tasks",
         "linkage.disclosure.tasks",
+        "linkage.intersection.tasks",
         "linkage.retention.tasks",
     ],
 )
@@ -40,6 +41,7 @@ app.conf.update(
 )
 app.conf.beat_schedule["tell"] = {"task": "site.tell_people", "schedule": settings.LEASE_SECONDS}
 app.conf.beat_schedule["lapse"] = {"task": "disclosure.sweep", "schedule": settings.LEASE_SECONDS}
+app.conf.beat_schedule["exchanges"] = {"task": "intersection.sweep", "schedule": settings.LEASE_SECONDS}
 app.conf.beat_schedule["destroy"] = {"task": "retention.sweep", "schedule": settings.LEASE_SECONDS}
 app.conf.beat_schedule["forecast"] = {"task": "linkage.forecast", "schedule": settings.LEASE_SECONDS}
 

@@ -52,6 +52,7 @@ INSTALLED_APPS = [
     "linkage.retention",
     "linkage.review",
     "linkage.disclosure",
+    "linkage.intersection",
     "linkage.anonlink",
     "encoding",
     "projects",

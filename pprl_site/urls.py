@@ -13,6 +13,7 @@ urlpatterns = [
     path("", include("linkage.retention.urls")),
     path("", include("linkage.review.urls")),
     path("", include("linkage.disclosure.urls")),
+    path("", include("linkage.intersection.urls")),
     path("", include("linkage.anonlink.urls")),
 ]
 handler500 = "pprl_site.api.urls.server_error"

@@ -13,6 +13,7 @@ SUBJECTS = {
     "linkage.report.api": "Runs and results",
     "linkage.review.api": "Review",
     "linkage.disclosure.api": "Disclosure",
+    "linkage.intersection.api": "Set intersection",
     "linkage.retention.api": "Retention",
     "projects.api.trail": "Audit trail",
     "projects.api.tokens": "Tokens",

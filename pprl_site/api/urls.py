@@ -7,6 +7,7 @@ from django.views.decorators.csrf import csrf_exempt
 from encoding.api import agreement, schemas, uploads
 from linkage import api as runs
 from linkage.disclosure import api as disclosure
+from linkage.intersection import api as intersection
 from linkage.report import api as report
 from linkage.retention import api as retention
 from linkage.review import api as review
@@ -56,6 +57,7 @@ in_project = [
     *retention.urlpatterns,
     *review.urlpatterns,
     *disclosure.urlpatterns,
+    *intersection.urlpatterns,
     path("audit", trail.Entries.as_view(), name="audit"),
     path("audit/export", trail.Export.as_view(), name="export_audit"),
     path("tokens", tokens.Tokens.as_view(), name="tokens"),

@@ -2,7 +2,7 @@
 
 from projects.models import Membership
 
-from . import coordinator, custodian, disclosure, reviewer
+from . import coordinator, custodian, disclosure, intersection, reviewer
 from .standing import Standing, Status, Task
 
 __all__ = ["Standing", "Status", "Task", "tasks_for"]
@@ -11,7 +11,11 @@ __all__ = ["Standing", "Status", "Task", "tasks_for"]
 def tasks_for(me: Membership, standing: Standing | None = None) -> list[Task]:
     standing = standing or Standing(me.project)
     if me.custodian:
-        return custodian.tasks(standing, me, me.custodian) + disclosure.for_custodian(standing, me)
+        return (
+            custodian.tasks(standing, me, me.custodian)
+            + disclosure.for_custodian(standing, me)
+            + intersection.tasks(standing, me)
+        )
     if me.reviews:
         return reviewer.tasks(standing, me) + disclosure.for_reviewer(standing, me)
-    return coordinator.tasks(standing, me)
+    return coordinator.tasks(standing, me) + intersection.tasks(standing, me)
