@@ -35,18 +35,28 @@ class Stakes:
         return float((self.right * self.wrong).sum())
 
 
-def links_made(linkage: Linkage, records: NDArray[np.int64]) -> Stakes:
-    """That each linked row belongs to its person: as surely as its pairs there say on average, as in the clustering."""
-    persons, linked, size = linkage.persons, linkage.linked, len(linkage.persons)
-    ends = np.concatenate([linkage.candidates.first[linked], linkage.candidates.second[linked]])
+def _linked_ends(linkage: Linkage) -> NDArray[np.int64]:
+    return np.concatenate([linkage.candidates.first[linkage.linked], linkage.candidates.second[linkage.linked]])
+
+
+def belonging(linkage: Linkage) -> Floats:
+    """By row: the chance that it belongs to its person, by its pairs there on average, as in the clustering."""
+    linked, ends, size = linkage.linked, _linked_ends(linkage), len(linkage.persons)
     probabilities = linkage.probabilities[linked].clip(DOUBTFUL[0])  # one garbled record is no veto
     evidence = np.tile(np.log(probabilities / (1 - probabilities)), 2)
+    chances = 1 / (1 + np.exp(-np.bincount(ends, evidence, size) / np.bincount(ends, minlength=size).clip(1)))
+    confirmed = linkage.decided.where(linkage.decided.same & ~linkage.contradicted)
+    chances[confirmed.first] = chances[confirmed.second] = 1
+    return chances
+
+
+def links_made(linkage: Linkage, records: NDArray[np.int64]) -> Stakes:
+    """That each linked row belongs to its person."""
+    persons, linked, ends, size = linkage.persons, linkage.linked, _linked_ends(linkage), len(linkage.persons)
     compared, rows_in_person = np.bincount(ends, minlength=size), np.bincount(persons, minlength=size)[persons]
     # In a person of two rows, both bets are the same one.
     rows = np.flatnonzero((compared > 0) & ((rows_in_person > 2) | (persons == np.arange(size))))
-    chances = 1 / (1 + np.exp(-np.bincount(ends, evidence, size)[rows] / compared[rows]))
-    confirmed = linkage.decided.where(linkage.decided.same & ~linkage.contradicted)
-    chances[np.isin(rows, np.append(confirmed.first, confirmed.second))] = 1
+    chances = belonging(linkage)[rows]
     pairs = records[rows] * (np.bincount(persons, records)[persons[rows]] - records[rows])
     return Stakes(chances, pairs, _most(ends, np.tile(linkage.candidates.tags[linked], 2), size)[rows])
 
