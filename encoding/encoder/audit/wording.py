@@ -16,7 +16,7 @@ def headline(report: Json) -> str:
     if report["reidentified"] is None:
         return "Quick measures only: no attack was run."
     best = next(each for each in report["attacks"] if each["method"] == report["best_method"])
-    among = f"{best['tried']:,} people" + (" drawn at random" if best["tried"] < report["people"] else "")
+    among = f"{best['tried']:,}" + (" drawn at random" if best["tried"] < report["people"] else "")
     if not best["right"]:
         return f"No method named anyone rightly and with confidence, among {among}."
     return (
@@ -46,7 +46,8 @@ def _attacks(report: Json) -> Section:
         " by its own reckoning. The server then knows that this person is in a file, and which records link to them."
         " The best guess counts at any chance, so the server cannot tell which of those are right."
     ]
-    return Section("Who could be named", text, [head, *rows])
+    columns = len(head) if any(each["clues"] for each in report["attacks"]) else len(head) - 1
+    return Section("Who could be named", text, [row[:columns] for row in (head, *rows)])
 
 
 def _setting(report: Json) -> Section:
@@ -126,4 +127,4 @@ def _limits() -> Section:
 
 
 def _share(share: float) -> str:
-    return f"{share:.0%}" if share in (0, 1) else "under 0.01%" if share < 1e-4 else f"{share:.2%}"
+    return f"{share:.0%}" if round(share, 9) in (0, 1) else "under 0.01%" if share < 1e-4 else f"{share:.2%}"

@@ -114,9 +114,10 @@ def test_empty_and_nearly_empty_records_get_only_fillers_and_are_listed():
 
 def test_what_two_people_in_a_file_share_is_withheld_and_becomes_one_decoy():
     twin = ("yelena", *ORLA[1:])
-    rows, encoding = encoded(records_of([ORLA, twin, *[(f"g{n}", f"s{n}", *[""] * 4, f"{n}") for n in range(300)]]))
+    others = [(f"g{n}", f"s{n}", f"{1900 + n % 80}", "01", f"{1 + n % 28:02}", "", f"{n}") for n in range(300)]
+    rows, encoding = encoded(records_of([ORLA, twin, *others]))
     decoys = [dict(zip(SCHEMA.layout.names, row.tolist(), strict=True)) for row in encoding.decoys["distances"]]
-    (decoy,) = [each for each in decoys if each["birthday"] != MISSING]
+    (decoy,) = [each for each in decoys if each["postcode"] != MISSING]
     assert decoy.pop("given_name") > 8
     assert set(decoy.values()) == {0}
     only_twin = encoded(records_of([twin]), own=2)[0][0]

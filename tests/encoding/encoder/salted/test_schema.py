@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from math import prod
 
 import pytest
 from hypothesis import given
@@ -40,6 +41,7 @@ def test_a_schema_survives_json_and_its_hash_follows_every_setting():
         ({"rarity_limit": float("nan")}, "rarity limit"),
         ({"population": 10}, "population"),
         ({"entries": 31}, "entries"),
+        ({"files": 1}, "files"),
         ({"rules": ["given+given_sound"]}, "predicts"),
         ({"rules": ["given+postcode+phone"]}, "predicts"),
         ({"rules": ["given+email"]}, "its own fields"),
@@ -88,6 +90,22 @@ def test_rules_avoid_what_the_spectra_show_to_be_absent_or_common():
     used, rules = sources(spectrum(2000), spectrum(50))
     assert "phone" in used
     assert "postcode" not in used
-    assert ("given", "surname") in rules
+    assert ("surname", "given") in rules
     assert "phone" not in sources(spectrum(2000), spectrum(50, phone=lambda n: ""))[0]
-    assert ("given", "surname") not in sources(spectrum(2000, surname=lambda n: f"s{n % 3}"))[1]
+    assert ("surname", "given") not in sources(spectrum(2000, surname=lambda n: f"s{n % 3}"))[1]
+
+
+def test_rules_that_housemates_share_are_used_only_where_people_do_not_share_homes():
+    def first_rules(phone):
+        rules = design_schema(SCHEMA.fields, 2000, spectra=[spectrum(2000, phone=phone)]).rules[: SCHEMA.entries]
+        return max(prod(ATOMS[name].at_home for name in rule) for rule in rules)
+
+    assert first_rules(lambda n: f"2555{n:05}") > 0.5
+    assert first_rules(lambda n: f"2555{n if n % 4 else n + 1:05}") < 0.2
+
+
+def test_more_files_get_rarer_tags_and_fewer_again_need_consent():
+    schema = design_schema(SCHEMA.fields, 1000, spectra=[spectrum(50)] * 5)
+    assert schema.tag_limit == SCHEMA.tag_limit / 2
+    assert not schema.weakenings(SCHEMA)
+    assert "2 files instead of 5" in SCHEMA.weakenings(schema)[0]
