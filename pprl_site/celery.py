@@ -45,7 +45,10 @@ app.conf.beat_schedule["exchanges"] = {"task": "intersection.sweep", "schedule":
 app.conf.beat_schedule["destroy"] = {"task": "retention.sweep", "schedule": settings.LEASE_SECONDS}
 app.conf.beat_schedule["forecast"] = {"task": "linkage.forecast", "schedule": settings.LEASE_SECONDS}
 
-if not settings.REDIS_URL:
+if settings.REDIS_URL:
+    # If Redis is down when a worker acknowledges a message there, kombu never frees that worker for another.
+    app.conf.broker_transport_options = {"ack_emulation": False}
+else:
     app.conf.broker_url = f"sqla+sqlite:///{settings.QUEUE_FILE}"
     app.conf.beat_schedule["prune"] = {"task": "site.prune_queue", "schedule": 600}
 
