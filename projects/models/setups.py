@@ -105,6 +105,10 @@ class Setup(Entity):
         return self.end_date is not None and self.end_date < timezone.localdate()
 
     @property
+    def ends_soon(self) -> bool:
+        return self.end_date is not None and (self.end_date - timezone.localdate()).days <= 30
+
+    @property
     def reviewed(self) -> bool:
         return self.review != Review.NONE
 

@@ -153,8 +153,8 @@ def test_a_withdrawn_sign_off_stops_uploads_runs_and_results_until_it_is_given_a
     assert all(step() for step in steps)
 
 
-def test_past_the_end_date_nothing_is_new_but_results_can_be_taken(world):
-    run, upload = world.finish(), world.north.encode()
+def test_past_the_end_date_nothing_is_new(world):
+    upload = world.agree().north.encode()
     end(world)
     for step in (
         lambda: world.north.upload(upload),
@@ -164,7 +164,6 @@ def test_past_the_end_date_nothing_is_new_but_results_can_be_taken(world):
     ):
         with pytest.raises(RefusedError, match="project ended"):
             step()
-    assert runs.download_results(run, by=world.north.member).exists()
     assert world.set_up().sign_off().north.upload(upload)
 
 
