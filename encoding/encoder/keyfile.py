@@ -73,6 +73,7 @@ class Keys(Seeded):
     agreed: Agreed | None = None
     recipients: dict[str, Bytes32] = field(default_factory=dict)  # each one's confirmed card, by its fingerprint
     allowance: Allowance = field(default_factory=Allowance)
+    exchanges: dict[str, tuple[Bytes32, ...]] = field(default_factory=dict)  # see intersection.party
 
     @classmethod
     def generate(cls, pack: Pack) -> Self:

@@ -20,9 +20,9 @@ from . import crypto
 from .container import CHECKSUM_BYTES, PIECE_BYTES, Cause, Checksum, Frame, RefusedFileError, Sink
 from .documents import Bytes32, Plain, statement
 from .errors import EncoderError
-from .keyfile import Keys
+from .keyfile import Keys, Seeded
 from .pack import Sealed
-from .recipients import RecipientCard, RecipientKeys, is_confirmed
+from .recipients import RecipientCard, is_confirmed
 
 CHUNK_BYTES = 1 << 20
 _TAG_BYTES = 16
@@ -78,6 +78,11 @@ def sealing(sink: Sink, keys: Keys, card: RecipientCard, subject: bytes) -> Iter
     sink.write(keys.sign(statement("sealed file", writer.finish())))
 
 
+def address_of(file: BinaryIO) -> Address:
+    """As the file claims it. Nothing is verified yet."""
+    return _read_header(file)[0].address
+
+
 def verify_sealed(file: BinaryIO, address: Address) -> int:
     """Checks, in constant memory, that the file is whole, signed and so addressed. Returns the content's length."""
     header, start, end = _read_header(file)
@@ -98,7 +103,7 @@ def verify_sealed(file: BinaryIO, address: Address) -> int:
     return end - start - _TAG_BYTES * len(_chunk_starts(start, end))
 
 
-def open_sealed(file: BinaryIO, address: Address, keys: RecipientKeys) -> Iterator[bytes]:
+def open_sealed(file: BinaryIO, address: Address, keys: Seeded) -> Iterator[bytes]:
     """Gives nothing until the signature has been checked."""
     verify_sealed(file, address)
     header, start, end = _read_header(file)
