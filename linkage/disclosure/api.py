@@ -56,7 +56,7 @@ class AskedSerializer(serializers.Serializer[Any]):
 
 
 class _ForAll(Call):
-    for_reviewers = True
+    for_every_role = True
 
 
 class PersonalPack(_ForAll):

@@ -1,5 +1,6 @@
 """The pages of disclosure. They carry files; none of them can show a value."""
 
+from collections.abc import Callable
 from functools import wraps
 from io import BytesIO
 from typing import Any
@@ -24,18 +25,24 @@ from .forms import AnswerForm, AskForm, CardForm, DecisionsForm
 BATCHES_A_PAGE = 20
 
 
-def page(view: ProjectView) -> View:
-    """A refusal that belongs to no form is told on the list of batches."""
+def page_refusing_on(name: str) -> Callable[[ProjectView], View]:
+    """A refusal that belongs to no form is told on the page of this name."""
 
-    @wraps(view)
-    def refusing(request: SignedInRequest, me: Membership, /, **kwargs: Any) -> HttpResponseBase:
-        try:
-            return view(request, me, **kwargs)
-        except RefusedError as refusal:
-            messages.error(request, str(refusal))
-            return redirect("disclosure:batches", me.project_id)
+    def page(view: ProjectView) -> View:
+        @wraps(view)
+        def refusing(request: SignedInRequest, me: Membership, /, **kwargs: Any) -> HttpResponseBase:
+            try:
+                return view(request, me, **kwargs)
+            except RefusedError as refusal:
+                messages.error(request, str(refusal))
+                return redirect(name, me.project_id)
 
-    return member_page(refusing)
+        return member_page(refusing)
+
+    return page
+
+
+page = page_refusing_on("disclosure:batches")
 
 
 @require_safe

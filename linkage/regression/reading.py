@@ -15,8 +15,9 @@ from encoding.encoder.reading import Table, open_table
 from .errors import RegressionError
 from .links import Floats
 
+PERSON, PROBABILITY = "person_id", "link_probability"  # as in a joined release
 _CHUNK = 1 << 12
-_MISSING = {"", "na", "n/a", "#n/a", "null", "none", "nan", ".", "-", "--"}
+MISSING = {"", "na", "n/a", "#n/a", "null", "none", "nan", ".", "-", "--"}
 _WORDS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _DECIMAL_COMMA = re.compile(r"[+-]?\d*,\d+(e[+-]?\d+)?")
 
@@ -66,7 +67,7 @@ def _numbers(cells: Sequence[str], lines: Sequence[int], name: str, table: Table
 
 def _number(cell: str, separator: str | None) -> float | None:
     """Spreadsheets that write a decimal comma put semicolons between the cells. Elsewhere 1,234 is ambiguous."""
-    if cell in _MISSING:
+    if cell in MISSING:
         return np.nan
     if separator == ";" and _DECIMAL_COMMA.fullmatch(cell):
         cell = cell.replace(",", ".")

@@ -12,10 +12,8 @@ from encoding.encoder.errors import EncoderError
 from encoding.encoder.questions import Question
 from linkage.regression import OLS, Ledger, Links, PrivateOLS, RegressionError, Results
 from linkage.regression.private import METHODS
-from linkage.regression.reading import read_columns
+from linkage.regression.reading import PERSON, PROBABILITY, read_columns
 from linkage.regression.table import INTERCEPT
-
-_PERSON, _PROBABILITY = "person_id", "link_probability"  # as in a joined release
 
 
 def _bounds(text: str) -> tuple[str, tuple[float, float]]:
@@ -38,7 +36,7 @@ class Command(BaseCommand):
         add("--x", required=True, nargs="+", action="extend", metavar="COLUMN", help="the covariates")
         links = parser.add_mutually_exclusive_group().add_argument
         links("--link-rate", type=float, metavar="RATE", help="the share of links that are right")
-        links("--probability", default=_PROBABILITY, metavar="COLUMN", help="each link's chance (%(default)s)")
+        links("--probability", default=PROBABILITY, metavar="COLUMN", help="each link's chance (%(default)s)")
         add("--block", metavar="COLUMN", help="false links stay among rows that agree in this column")
         add("--checked", type=int, metavar="N", help="the rate was counted in a random sample of N links")
         add("--encoding", metavar="NAME", help="the file's text encoding, if it is not Unicode")
@@ -66,7 +64,7 @@ def _fit(file: Path, y: str, x: list[str], epsilon: float | None, **options: Any
     private, rate, block = epsilon is not None, options["link_rate"], options["block"]
     if not private == bool(options["ledger"]) == bool(options["bounds"]):
         raise RegressionError("A private fit needs all of --epsilon, --ledger and --bounds.")
-    labels = [*([options["probability"]] if rate is None else []), *([block] if block else []), *[_PERSON] * private]
+    labels = [*([options["probability"]] if rate is None else []), *([block] if block else []), *[PERSON] * private]
     frame = read_columns(file, [y, *x], labels, encoding=options["encoding"], strict=not private)
     if block and block not in frame:
         raise RegressionError(f"The file has no column {block}.")
@@ -77,7 +75,7 @@ def _fit(file: Path, y: str, x: list[str], epsilon: float | None, **options: Any
     links = Links(rate, frame[block] if block else None, checked=options["checked"])
     if epsilon is None:
         return {"naive": OLS(frame[y], frame[x]).fit(), "corrected": OLS(frame[y], frame[x], links).fit()}
-    if _PERSON in frame and not frame[_PERSON].is_unique:
+    if PERSON in frame and not frame[PERSON].is_unique:
         raise RegressionError("A person has several rows, and the guarantee holds only for one row a person.")
     model = PrivateOLS(frame[y], frame[x], links, bounds=dict(options["bounds"]))
     return {"private": model.fit(Ledger(options["ledger"]), epsilon, options["method"])}

@@ -5,6 +5,7 @@ import "./classic.js";
 import "./data.js";
 import "./disclose.js";
 import "./recipient.js";
+import "./release.js";
 import "./results.js";
 import "./review.js";
 import { start } from "./core.js";

@@ -8,7 +8,7 @@ export const state = {
   mapping: null,
   checked: false,
   upload: null,
-  recipient: null, // the core's account of a reviewer's keys
+  recipient: null, // the core's account of a reviewer's or an analyst's keys
   batch: null,
 };
 
@@ -24,11 +24,12 @@ export function update(changes) {
   mark("audit", { open: checked && takesFields });
   if (!checked) showIf({ hasMeasures: false });
   mark("encode", { open: checked, done: upload });
-  for (const step of ["results", "disclose", "bias"]) mark(step, { open: unlocked });
+  for (const step of ["results", "disclose", "bias", "release"]) mark(step, { open: unlocked });
   mark("own-key", { open: true, done: recipient });
   mark("own-card", { open: recipient });
   mark("batch", { open: recipient, done: batch });
   for (const step of ["pairs", "decisions"]) mark(step, { open: batch });
+  showIf({ reviews: recipient?.facts.Reviewer });
   showIf({ takesFields, hasLinkageSchema: !takesFields, hasUploaded: project?.hasUploaded });
   showIf({ unconfirmed: !confirmed, toEncode: confirmed && !upload, encoded: upload });
 }
