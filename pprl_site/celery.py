@@ -42,6 +42,7 @@ app.conf.update(
 app.conf.beat_schedule["tell"] = {"task": "site.tell_people", "schedule": settings.LEASE_SECONDS}
 app.conf.beat_schedule["lapse"] = {"task": "disclosure.sweep", "schedule": settings.LEASE_SECONDS}
 app.conf.beat_schedule["exchanges"] = {"task": "intersection.sweep", "schedule": settings.LEASE_SECONDS}
+app.conf.beat_schedule["release"] = {"task": "release.sweep", "schedule": settings.LEASE_SECONDS}
 app.conf.beat_schedule["destroy"] = {"task": "retention.sweep", "schedule": settings.LEASE_SECONDS}
 app.conf.beat_schedule["forecast"] = {"task": "linkage.forecast", "schedule": settings.LEASE_SECONDS}
 

@@ -52,6 +52,7 @@ INSTALLED_APPS = [
     "linkage.retention",
     "linkage.review",
     "linkage.disclosure",
+    "linkage.release",
     "linkage.intersection",
     "linkage.anonlink",
     "encoding",

@@ -13,6 +13,7 @@ urlpatterns = [
     path("", include("linkage.retention.urls")),
     path("", include("linkage.review.urls")),
     path("", include("linkage.disclosure.urls")),
+    path("", include("linkage.release.urls")),
     path("", include("linkage.intersection.urls")),
     path("", include("linkage.anonlink.urls")),
 ]

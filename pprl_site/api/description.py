@@ -14,6 +14,7 @@ SUBJECTS = {
     "linkage.review.api": "Review",
     "linkage.disclosure.api": "Disclosure",
     "linkage.intersection.api": "Set intersection",
+    "linkage.release.api": "Releases",
     "linkage.retention.api": "Retention",
     "projects.api.trail": "Audit trail",
     "projects.api.tokens": "Tokens",

@@ -8,6 +8,7 @@ from encoding.api import agreement, schemas, uploads
 from linkage import api as runs
 from linkage.disclosure import api as disclosure
 from linkage.intersection import api as intersection
+from linkage.release import api as release
 from linkage.report import api as report
 from linkage.retention import api as retention
 from linkage.review import api as review
@@ -57,6 +58,7 @@ in_project = [
     *retention.urlpatterns,
     *review.urlpatterns,
     *disclosure.urlpatterns,
+    *release.urlpatterns,
     *intersection.urlpatterns,
     path("audit", trail.Entries.as_view(), name="audit"),
     path("audit/export", trail.Export.as_view(), name="export_audit"),

@@ -2,7 +2,7 @@
 
 from projects.models import Membership
 
-from . import coordinator, custodian, disclosure, intersection, reviewer
+from . import coordinator, custodian, disclosure, intersection, release, reviewer
 from .standing import Standing, Status, Task
 
 __all__ = ["Standing", "Status", "Task", "tasks_for"]
@@ -14,8 +14,11 @@ def tasks_for(me: Membership, standing: Standing | None = None) -> list[Task]:
         return (
             custodian.tasks(standing, me, me.custodian)
             + disclosure.for_custodian(standing, me)
+            + release.for_custodian(standing, me)
             + intersection.tasks(standing, me)
         )
     if me.reviews:
         return reviewer.tasks(standing, me) + disclosure.for_reviewer(standing, me)
-    return coordinator.tasks(standing, me) + intersection.tasks(standing, me)
+    if me.analyses:
+        return release.for_analyst(standing, me)
+    return coordinator.tasks(standing, me) + release.for_coordinator(standing) + intersection.tasks(standing, me)

@@ -28,13 +28,17 @@ def for_custodian(now: Standing, me: Membership) -> list[Task]:
     ]
 
 
+def card_task(now: Standing, me: Membership, reason: str) -> Task:
+    title = "Make your key file and send your card"
+    if actions.card_of(me):
+        return Task(title, Status.DONE, "Keep your key file and its passphrase safe. Nobody can recover them.")
+    return Task(title, Status.YOURS, reason, "Make your key file", now.url("disclosure:card"))
+
+
 def _reviewers(now: Standing, me: Membership) -> list[Task]:
-    title, link = "Make your key file and send your card", ("Make your key file", now.url("disclosure:card"))
-    if not actions.card_of(me):
-        return [
-            Task(title, Status.YOURS, "Custodians seal values to it, for pairs that evidence cannot settle.", *link)
-        ]
-    listed = [Task(title, Status.DONE, "Keep your key file and its passphrase safe. Nobody can recover them.")]
+    listed = [card_task(now, me, "Custodians seal values to it, for pairs that evidence cannot settle.")]
+    if listed[0].status != Status.DONE:
+        return listed
     if now.setup.signed_off and (marked := to_disclose(me).count()):
         detail = (
             f"Pairs that you have marked: {marked:,}. Ask for them together, when you have marked all that you will."

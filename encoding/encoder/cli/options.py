@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable
 
-from . import agreement, audit, bias, certificate, classic, data, disclosure, intersection, results, uploads
+from . import agreement, audit, bias, certificate, classic, data, disclosure, intersection, release, results, uploads
 
-_FEATURES = (agreement, data, audit, uploads, results, disclosure, intersection, bias, classic, certificate)
+_FEATURES = (agreement, data, audit, uploads, results, disclosure, release, intersection, bias, classic, certificate)
 _DESCRIPTION = """\
 Prepare your records for a Veilmatch project. Names, birth dates, addresses and record ids stay on this computer.
 
