@@ -47,7 +47,7 @@ def belonging(linkage: Linkage) -> Floats:
     chances = 1 / (1 + np.exp(-np.bincount(ends, evidence, size) / np.bincount(ends, minlength=size).clip(1)))
     confirmed = linkage.decided.where(linkage.decided.same & ~linkage.contradicted)
     chances[confirmed.first] = chances[confirmed.second] = 1
-    return chances
+    return np.asarray(chances)
 
 
 def links_made(linkage: Linkage, records: NDArray[np.int64]) -> Stakes:
