@@ -11,7 +11,6 @@
 The checksum goes by pieces because WebCrypto cannot hash a stream.
 """
 
-import json
 import struct
 from collections.abc import Callable, Iterable, Sequence
 from enum import StrEnum
@@ -25,6 +24,7 @@ from . import crypto
 from .documents import VERSION, Plain, canonical
 from .errors import EncoderError
 from .files import MAX_DOCUMENT_BYTES
+from .json_text import parse_json
 from .tables import Location, raw
 
 PIECE_BYTES = 4 << 20
@@ -167,8 +167,8 @@ class Frame(NamedTuple, Generic[H]):
         if crypto.sha256(text) != digest:
             raise self.altered()
         try:
-            return self.header_type.from_dict(json.loads(text))
-        except (ValueError, RecursionError, EncoderError):
+            return self.header_type.from_dict(parse_json(text))
+        except (ValueError, EncoderError):
             raise self.malformed("its header cannot be read") from None
 
     def check_size(self, actual: int, expected: int) -> None:

@@ -11,6 +11,7 @@ from typing import Annotated, Any, ClassVar, Self, get_args, get_origin, get_typ
 from . import crypto
 from .errors import EncoderError
 from .files import MAX_DOCUMENT_BYTES
+from .json_text import parse_json
 from .schema import Schema
 
 VERSION = 1
@@ -113,10 +114,10 @@ class Document(Plain):
         if len(data) > MAX_DOCUMENT_BYTES:
             raise EncoderError(f"This file is too large to be a {cls.KIND}, which holds 1 MB at most.")
         try:
-            envelope = json.loads(data)
+            envelope = parse_json(data)
             cls._check_envelope(envelope)
             return cls.from_dict(envelope["content"])
-        except (ValueError, TypeError, KeyError, RecursionError):
+        except (ValueError, TypeError, KeyError):
             raise EncoderError(f"This file is not a {cls.KIND}, or it is cut off or damaged. {cls.REMEDY}") from None
 
     @classmethod

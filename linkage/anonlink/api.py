@@ -15,8 +15,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import serializers
 
+from encoding.encoder.json_text import parse_json
 from encoding.encoder.reading.clks import read_records
 from projects import vault
+from projects.api.errors import flatten
 from projects.errors import RefusedError
 from projects.models import User
 from projects.pages import View
@@ -85,11 +87,11 @@ class _NewRun(_Named):
 
 def _body(request: HttpRequest, kind: type[_Named]) -> dict[str, Any]:
     try:
-        body = kind(data=json.loads(request.body))
-    except (ValueError, RecursionError):
-        raise RefusedError("The body is not JSON.") from None
+        body = kind(data=parse_json(request.body))
+    except ValueError as error:
+        raise RefusedError(f"The body is not JSON. {error}") from None
     if not body.is_valid():
-        raise RefusedError(" ".join(f"{name}: {errors[0]}" for name, errors in body.errors.items()))
+        raise RefusedError(" ".join(f"{name}: {problem}" for name, problem in flatten(body.errors).items()))
     return {name: "" if value is None else value for name, value in body.validated_data.items()}
 
 

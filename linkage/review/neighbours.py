@@ -13,7 +13,10 @@ MOST_RIVALS = 3
 
 
 def sharing(records: Iterable[Record], prefix: str = "") -> Q:
-    names = [UUID(bytes=pseudonym) for _, pseudonym in records]
+    return named([UUID(bytes=pseudonym) for _, pseudonym in records], prefix)
+
+
+def named(names: list[UUID], prefix: str = "") -> Q:
     return Q(**{f"{prefix}first_pseudonym__in": names}) | Q(**{f"{prefix}second_pseudonym__in": names})
 
 

@@ -38,7 +38,7 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
         case RefusedError():
             return Response(_body(error.code, str(error)), status=422)
         case exceptions.ValidationError():
-            invalid = _flatten(error.detail)
+            invalid = flatten(error.detail)
             message = " ".join(f"{name}: {problem}" for name, problem in invalid.items())
             return Response(_body("invalid", message, invalid), status=400)
         case Http404():
@@ -50,8 +50,8 @@ def error_response(error: Exception, context: dict[str, Any]) -> Response | None
     return response
 
 
-def _flatten(detail: Any, path: tuple[str, ...] = ()) -> dict[str, str]:
+def flatten(detail: Any, path: tuple[str, ...] = ()) -> dict[str, str]:
     """Nested problems under dotted names, such as `scopes.1`."""
     if not isinstance(detail, dict):
         return {".".join(path) or "body": " ".join(detail)}
-    return {name: text for key, inner in detail.items() for name, text in _flatten(inner, (*path, str(key))).items()}
+    return {name: text for key, inner in detail.items() for name, text in flatten(inner, (*path, str(key))).items()}

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,6 +13,7 @@ from .source import Row, Source
 
 HEADER = ["record_id", "clk", "blocks"]
 MOST_BYTES = 400 * 10**6  # the JSON is read whole
+MOST_VALUES = 30_000_000  # each takes some 60 bytes of memory, however few it has in the file
 _START = re.compile(r'\s*\{\s*"(clks|clknblocks|encodings|blocks)"\s*:')
 _DAMAGED = 'This file of CLKs is cut off or damaged. It must hold {"clks": [...]} or {"clknblocks": [...]}.'
 
@@ -50,6 +52,9 @@ def read_records(clks: IO[bytes], blocks: IO[bytes] | None = None) -> list[list[
 def _document(file: IO[bytes]) -> Any:
     if file.seek(0, 2) > MOST_BYTES:
         raise EncoderError(f"This file of CLKs is larger than the limit of {MOST_BYTES // 10**6} MB.")
+    file.seek(0)
+    if sum(piece.count(mark) for piece in iter(partial(file.read, 1 << 20), b"") for mark in b",:[{") > MOST_VALUES:
+        raise EncoderError(f"This file holds over {MOST_VALUES:,} CLKs, block ids and lists, which is the limit.")
     file.seek(0)
     try:
         return json.load(file)

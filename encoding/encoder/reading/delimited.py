@@ -5,6 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 from json import detect_encoding
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import TextIO
 from ..errors import EncoderError
 from ..mapping.headers import count_known
 from ..questions import Question
-from .source import Row, Source
+from .source import MAX_ROW_LENGTH, Row, Source, too_long
 
 _SEPARATORS = ",;\t|~^"
 _ENCODINGS = {
@@ -53,8 +54,8 @@ def open_delimited(path: Path, start: bytes, encoding: str | None, verbatim: boo
             separator = max(_SEPARATORS, key=lambda separator: _fit(head, separator))
             yield Source(_rows(text, separator, verbatim), lambda _: raw.tell() / size, separator)
         except UnicodeError:
-            with path.open(encoding=encoding, errors="replace") as lines:
-                line = next((number for number, text in enumerate(lines, 1) if "\ufffd" in text), 1)
+            with path.open(encoding=encoding, errors="replace") as replaced:
+                line = next((number for number, text in enumerate(_lines(replaced), 1) if "\ufffd" in text), 1)
             problem = f"Line {line:,} is not {encoding} text. In which text encoding was the file saved?"
             raise Question("encoding", problem, _ENCODINGS) from None
 
@@ -69,14 +70,27 @@ def _fit(head: str, separator: str) -> tuple[int, int]:
     return known if known > 1 else 0, max(Counter(map(len, rows)).values(), default=0)
 
 
+def _lines(text: TextIO) -> Iterator[str]:
+    """A file without line ends is never read whole."""
+    return iter(partial(text.readline, MAX_ROW_LENGTH + 1), "")
+
+
 def _rows(text: TextIO, separator: str, verbatim: bool) -> Iterator[Row]:
+    line, length = 1, 0
+
+    def measured() -> Iterator[str]:
+        nonlocal length
+        for piece in _lines(text):
+            if (length := length + len(piece)) > MAX_ROW_LENGTH:
+                raise too_long(line)
+            yield piece
+
     # Strict, or a stray quote would swallow the rows after it without a word.
-    reader = csv.reader(text, delimiter=separator, skipinitialspace=not verbatim, strict=True)
-    line = 1
+    reader = csv.reader(measured(), delimiter=separator, skipinitialspace=not verbatim, strict=True)
     try:
         for cells in reader:
             yield line, cells
-            line = reader.line_num + 1
+            line, length = reader.line_num + 1, 0
     except csv.Error:
         raise EncoderError(
             f"Line {line:,} has a quotation mark that is not closed where its value ends, or a value of over "

@@ -14,9 +14,8 @@ from ..mapping.headers import count_known
 from .clks import holds_clks, open_clks
 from .delimited import open_delimited
 from .parquet import open_parquet
-from .source import Row, Source
+from .source import Row, Source, check_columns
 
-MAX_COLUMNS = 1_000
 _HEADER_WITHIN = 50  # filled rows
 _NOT_TABLES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"7z\xbc", b"Rar!")
 _TOTAL = re.compile(r"(?:grand total|subtotal|totals?|sum|summe|gesamt|count)(?:[: ]|$)", re.IGNORECASE)
@@ -37,8 +36,7 @@ class Table:
         head = list(islice((row for row in source.rows if "".join(row[1]).strip()), _HEADER_WITHIN))
         if not head:
             raise EncoderError("The file is empty.")
-        if max(len(cells) for _, cells in head) > MAX_COLUMNS:
-            raise EncoderError(f"The file has over {MAX_COLUMNS:,} columns. Export only those that identify people.")
+        check_columns(max(len(cells) for _, cells in head))
         at = _header_place([cells for _, cells in head])
         self._written = head[at][1]
         self.has_header = not _is_record(self._written, head[at + 1][1] if at + 1 < len(head) else [])

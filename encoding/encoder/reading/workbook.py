@@ -1,19 +1,19 @@
 """Excel and OpenDocument workbooks."""
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import accumulate, chain
 from pathlib import Path
-from zipfile import BadZipFile, ZipFile, is_zipfile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, is_zipfile
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from ..errors import EncoderError
 from ..mapping.headers import count_known
 from ..questions import Question
-from .source import Source, cell_text
-
-MAX_UNPACKED_BYTES = 1_000_000_000  # a sheet is read into memory whole
+from .source import MAX_UNPACKED_BYTES, Source, cell_text, numbered
 
 
 @contextmanager
@@ -22,22 +22,31 @@ def open_workbook(path: Path, name: str | None) -> Iterator[Source]:
         _check_size(path)
         with CalamineWorkbook.from_path(path) as book:
             sheet = _choose_sheet(book, name)
-    except (CalamineError, BadZipFile):
+    except (CalamineError, BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error):
         raise EncoderError(
             "The file cannot be opened as a workbook. It may be damaged, protected by a password, a ZIP archive, or "
             "spread over more than 100,000,000 cells. Save the table alone, without a password, or as CSV."
         ) from None
-    rows = (
-        (line, list(map(cell_text, cells))) for line, cells in enumerate(sheet.iter_rows() if sheet.height else (), 1)
-    )
+    rows = numbered([*map(cell_text, cells)] for cells in (sheet.iter_rows() if sheet.height else ()))
     yield Source(rows, lambda line: line / (sheet.total_height + 1))
 
 
 def _check_size(path: Path) -> None:
     if is_zipfile(path):
         with ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            claimed = sum(member.file_size for member in archive.infolist())
+            if any(size > MAX_UNPACKED_BYTES for size in chain([claimed], accumulate(_unpacked(archive)))):
                 raise EncoderError(f"The workbook unpacks to over {MAX_UNPACKED_BYTES:,} bytes. Save it as CSV.")
+
+
+def _unpacked(archive: ZipFile) -> Iterator[int]:
+    """The sizes of its pieces. The workbook's reader unpacks each member to its end, whatever size it claims."""
+    for member in archive.infolist():
+        if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise BadZipFile
+        member.file_size = 2 * MAX_UNPACKED_BYTES
+        with archive.open(member) as file:
+            yield from map(len, iter(partial(file.read, 1 << 20), b""))
 
 
 def _choose_sheet(book: CalamineWorkbook, name: str | None) -> CalamineSheet:

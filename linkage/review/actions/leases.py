@@ -1,15 +1,17 @@
 """Handing out pairs, so that no two reviewers hold the same pair, or pairs that share a record."""
 
 from datetime import timedelta
+from itertools import chain
+from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from linkage.review import access
 from linkage.review.models import Answer, Lease, Pair
-from linkage.review.neighbours import sharing
-from projects.models import Membership
+from linkage.review.neighbours import named, sharing
+from projects.models import Membership, Project
 
 from . import tally
 
@@ -23,6 +25,14 @@ def open_to(reviewer: Membership, state: Pair.State) -> QuerySet[Pair]:
 
 def has_work(reviewer: Membership) -> bool:
     return open_to(reviewer, Pair.State.OPEN).exists() or open_to(reviewer, Pair.State.DISPUTED).exists()
+
+
+def with_work(project: Project) -> set[UUID]:
+    """The members for whom `has_work` holds, in one query."""
+    answered = Answer.objects.filter(pair=OuterRef("pk"), user=OuterRef(OuterRef("user")))
+    wanted = (Pair.State.OPEN, Pair.State.DISPUTED)
+    pairs = Pair.objects.filter(~Exists(answered), project=project, state__in=wanted, rank__gte=0)
+    return set(project.memberships.filter(Exists(pairs)).values_list("pk", flat=True))
 
 
 def held_pair(reviewer: Membership) -> Pair | None:
@@ -43,7 +53,8 @@ def take_pair(*, by: Membership) -> Pair | None:
 
 def move_on(reviewer: Membership) -> Pair | None:
     """Disagreements come first, as two people's work waits on each."""
-    free = ~sharing(record for lease in held_by_others(reviewer) for record in lease.pair.records)
+    held = held_by_others(reviewer).values_list("pair__first_pseudonym", "pair__second_pseudonym")
+    free = ~named([*chain.from_iterable(held)])
     for state in (Pair.State.DISPUTED, Pair.State.OPEN):
         if pair := open_to(reviewer, state).filter(free).order_by("rank").first():
             hold(pair, reviewer)
@@ -54,14 +65,13 @@ def move_on(reviewer: Membership) -> Pair | None:
 
 def held_by_others(reviewer: Membership) -> QuerySet[Lease]:
     leases = Lease.objects.filter(reviewer__project=reviewer.project_id, until__gt=timezone.now())
-    return leases.exclude(reviewer=reviewer).select_related("pair")
+    return leases.exclude(reviewer=reviewer)
 
 
 def hold(pair: Pair, reviewer: Membership) -> None:
     """Ends the reviewer's last lease, and the lapsed ones that this one overtakes."""
-    leases = Lease.objects.filter(reviewer__project=reviewer.project_id).select_related("pair")
-    ended = [each.pk for each in leases if each.reviewer_id == reviewer.pk or {*each.pair.records} & {*pair.records}]
-    Lease.objects.filter(pk__in=ended).delete()
+    leases = Lease.objects.filter(reviewer__project=reviewer.project_id)
+    leases.filter(Q(reviewer=reviewer) | sharing(pair.records, "pair__")).delete()
     Lease.objects.create(reviewer=reviewer, pair=pair, until=timezone.now() + LEASE)
 
 

@@ -1,12 +1,12 @@
 """A linkage schema of any version, checked. What clkhash would refuse only while hashing is refused here at once."""
 
-import json
 from base64 import b64decode
 from dataclasses import dataclass
 from math import inf
 from typing import Any
 
 from ...errors import EncoderError
+from ...json_text import parse_json
 from ..tokens import Tokens
 from .comparisons import read_comparison, read_ngrams
 from .formats import ENCODINGS, Format, read_format
@@ -62,9 +62,9 @@ def read_spec(text: str | bytes) -> Spec:
         return content
 
     try:
-        content = json.loads(text, object_hook=noted)
-    except (ValueError, RecursionError):
-        content = None
+        content = parse_json(text, object_hook=noted)
+    except ValueError as error:
+        raise EncoderError(f"The linkage schema is not a JSON object. {error}") from None
     if not isinstance(content, dict):
         raise EncoderError("The linkage schema is not a JSON object. Give the file that clkhash takes as its schema.")
     root = Node(content)
