@@ -11,7 +11,7 @@ from django.utils import timezone
 from linkage.review import access
 from linkage.review.models import Answer, Lease, Pair
 from linkage.review.neighbours import named, sharing
-from projects.models import Membership, Project
+from projects.models import Membership, Project, Role
 
 from . import tally
 
@@ -28,11 +28,11 @@ def has_work(reviewer: Membership) -> bool:
 
 
 def with_work(project: Project) -> set[UUID]:
-    """The members for whom `has_work` holds, in one query."""
+    """The reviewers for whom `has_work` holds, in one query."""
     answered = Answer.objects.filter(pair=OuterRef("pk"), user=OuterRef(OuterRef("user")))
     wanted = (Pair.State.OPEN, Pair.State.DISPUTED)
     pairs = Pair.objects.filter(~Exists(answered), project=project, state__in=wanted, rank__gte=0)
-    return set(project.memberships.filter(Exists(pairs)).values_list("pk", flat=True))
+    return set(project.memberships.filter(Exists(pairs), role=Role.REVIEWER).values_list("pk", flat=True))
 
 
 def held_pair(reviewer: Membership) -> Pair | None:
