@@ -5,7 +5,7 @@ import sqlite3
 import warnings
 from contextlib import closing
 
-from celery import Celery
+from celery import Celery, signals
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "pprl_site.settings")
@@ -52,6 +52,12 @@ if settings.REDIS_URL:
 else:
     app.conf.broker_url = f"sqla+sqlite:///{settings.QUEUE_FILE}"
     app.conf.beat_schedule["prune"] = {"task": "site.prune_queue", "schedule": 600}
+
+
+@signals.worker_ready.connect
+def give_way(**signal: object) -> None:
+    """A step can fill every core, and people are waiting for the web process."""
+    os.nice(5)
 
 
 def create_queue() -> None:

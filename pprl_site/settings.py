@@ -111,7 +111,8 @@ TIME_ZONE = env.str("VEILMATCH_TIME_ZONE", "UTC")
 # Database, files and queue
 
 DATABASES = (
-    {"default": env.db_url("DATABASE_URL")}
+    # Connecting to PostgreSQL costs more than most requests do.
+    {"default": {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True, **env.db_url("DATABASE_URL")}}
     if env.str("DATABASE_URL", "")
     else {
         "default": {
@@ -204,7 +205,7 @@ REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["projects.authentication.TokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["pprl_site.api.parser.Parser"],
     "DEFAULT_SCHEMA_CLASS": "pprl_site.api.description.BySubject",
     "EXCEPTION_HANDLER": "projects.api.errors.error_response",
     "NON_FIELD_ERRORS_KEY": "body",

@@ -9,6 +9,7 @@ from typing import TypeVar
 from .custodian import Receipt
 from .errors import EncoderError
 from .files import read_small
+from .json_text import parse_json
 from .mapping import Mapping
 from .pack import Pack
 from .preview import Preview, preview
@@ -48,8 +49,8 @@ def cleaned_columns(shown: Preview) -> dict[str, list[str]]:
 def read_mapping(path: Path | None) -> Mapping:
     """Without a file, the empty mapping, which leaves everything to be proposed."""
     try:
-        return Mapping.from_dict(json.loads(read_small(path))) if path else Mapping()
-    except (ValueError, RecursionError):
+        return Mapping.from_dict(parse_json(read_small(path))) if path else Mapping()
+    except ValueError:
         raise EncoderError("The mapping file is not JSON of at most 1 MB. Save it again from the encoder.") from None
 
 

@@ -1,6 +1,5 @@
 """A rehearsal's files: the parties' data, their mappings and the truth."""
 
-import json
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +11,7 @@ from encoding.encoder.cleaning.text import Flaw
 from encoding.encoder.errors import EncoderError
 from encoding.encoder.extract import Extract, load_extract
 from encoding.encoder.files import read_small
+from encoding.encoder.json_text import parse_json
 from encoding.encoder.mapping import Mapping
 from encoding.encoder.mapping.headers import header_words
 from encoding.encoder.progress import Progress
@@ -52,8 +52,8 @@ def read_mappings(path: Path | None, parties: Sequence[str]) -> list[Mapping]:
         return [Mapping()] * len(parties)
     with about(path):
         try:
-            data = json.loads(read_small(path))
-        except (ValueError, RecursionError):
+            data = parse_json(read_small(path))
+        except ValueError:
             raise EncoderError("A mapping must be a JSON file.") from None
         if isinstance(data, dict) and data.keys() <= set(parties):
             return [Mapping.from_dict(data[party]) if party in data else Mapping() for party in parties]

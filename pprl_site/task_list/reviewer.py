@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from linkage.review.actions import leases
 from linkage.review.models import Pair
 from linkage.review.progress import Progress
 from projects.models import Membership, Role
@@ -18,10 +17,10 @@ def tasks(now: Standing, me: Membership) -> list[Task]:
 
 def _review(now: Standing, me: Membership) -> Task:
     title, url = "Review doubtful pairs", now.url("review:desk")
-    if leases.has_work(me):
+    if me.pk in now.with_pairs:
         detail = "Say whether two records are one person, from how their fields compare. You can stop at any time."
         return now.outcome(Task(title, Status.YOURS, detail, "Review pairs", url), taken=False)
-    if Progress(now.project).queue.run:
+    if now.review.queue.run:
         return Task(title, Status.DONE, "No pair is waiting for you.", "See what you answered", url)
     return Task(title, Status.LATER, "The pairs come with the next run.")
 
@@ -30,8 +29,7 @@ def overseeing(now: Standing) -> list[Task]:
     """For a coordinator."""
     if not now.setup.reviewed:
         return []
-    review = Progress(now.project)
-    return now.unless_ended(_reviewing(now, review), _applying(now, review))
+    return now.unless_ended(_reviewing(now, now.review), _applying(now, now.review))
 
 
 def _reviewing(now: Standing, review: Progress) -> Task:
@@ -65,7 +63,6 @@ def _applying(now: Standing, review: Progress) -> Task:
     if not now.finished:
         return Task(title, Status.LATER, detail)
     # It may be done at any time, but is nobody's turn until the reviewers have nothing left.
-    reviewers = now.project.memberships.filter(role=Role.REVIEWER)
-    status = Status.WAITING if any(map(leases.has_work, reviewers)) else Status.YOURS
+    status = Status.WAITING if now.with_pairs else Status.YOURS
     task = Task(title, status, detail, "Start a run to apply them", now.url("linkage:start"), posts=True)
     return now.outcome(task, taken=False)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
+from uuid import UUID
 
 from django.db.models import TextChoices
 from django.urls import reverse
@@ -10,6 +12,8 @@ from django.utils.text import get_text_list
 from encoding.models import Upload
 from linkage.actions import runs
 from linkage.models import Run
+from linkage.review.actions import leases
+from linkage.review.progress import Progress
 from projects.models import Custodian, Project
 
 MOST_NAMED = 7
@@ -61,6 +65,15 @@ class Standing:
         stands = run and run.state != Run.State.CANCELLED and (run.active or runs.has_current_inputs(run))
         self.run = run if stands else None
         self.finished = self.run if self.run and self.run.state == Run.State.FINISHED else None
+
+    @cached_property
+    def review(self) -> Progress:
+        return Progress(self.project)
+
+    @cached_property
+    def with_pairs(self) -> set[UUID]:
+        """The reviewers for whom a pair is waiting."""
+        return leases.with_work(self.project)
 
     @property
     def ready_to_sign(self) -> bool:

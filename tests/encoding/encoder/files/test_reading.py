@@ -12,7 +12,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from encoding.encoder import extract
 from encoding.encoder.errors import EncoderError
 from encoding.encoder.extract import load_extract, original_rows, read_ids
 from encoding.encoder.mapping import Mapping
@@ -193,7 +192,7 @@ def test_a_missing_file_is_refused(tmp_path):
 
 
 def test_too_many_records_are_refused(save, monkeypatch):
-    monkeypatch.setattr(extract, "MAX_RECORDS", 1)
+    monkeypatch.setattr("encoding.encoder.reading.source.MAX_RECORDS", 1)
     with pytest.raises(EncoderError, match="over 1 records"):
         load_extract(save(PLAIN))
 
