@@ -18,11 +18,10 @@ from .mapping.propose import propose
 from .progress import Progress, silent
 from .questions import Question
 from .reading import Table, open_table
-from .reading.source import Row
+from .reading.source import Row, check_records
 from .records import Column, ColumnBuilder, Records, batches
 from .repeats import find_persons, seems_to_repeat
 
-MAX_RECORDS = 20_000_000
 MAX_VALUE_LENGTH = 1_000
 SAMPLE_ROWS = 2_000
 
@@ -164,8 +163,7 @@ def read_columns(
     for batch in batches(rows):
         numbers, records = zip(*batch, strict=True)
         lines.extend(numbers)
-        if len(lines) > MAX_RECORDS:
-            raise EncoderError(f"The file has over {MAX_RECORDS:,} records, which is the most that the encoder takes.")
+        check_records(len(lines))
         columns = list(zip(*records, strict=True))
         for name, at in places.items():
             cells = columns[at]
