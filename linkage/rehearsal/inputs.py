@@ -46,6 +46,18 @@ def parties_of(files: Sequence[Path], repeats: Collection[str]) -> list[str]:
     return parties
 
 
+def read_option(given: str) -> tuple[str, str]:
+    """From NAME=VALUE, or NAME=@FILE."""
+    name, _, value = given.partition("=")
+    if not value.startswith("@"):
+        return name, value
+    data = read_small(Path(value[1:]))
+    try:
+        return name, data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        raise EncoderError(f"{value[1:]} is not Unicode text of at most 1 MB. Save it as UTF-8.") from None
+
+
 def read_mappings(path: Path | None, parties: Sequence[str]) -> list[Mapping]:
     """The file holds one mapping for all the parties, or an object with a mapping under some of their names."""
     if path is None:

@@ -10,7 +10,7 @@ from encoding.encoder.progress import Progress
 from encoding.encoder.repeats import find_persons, seems_to_repeat
 from encoding.encoder.schema import Schema, design, shared_fields
 
-from .inputs import about, losses, read_extract
+from .inputs import about, losses, read_extract, read_option
 
 
 def read_unasked(path: Path, mapping: Mapping, progress: Progress) -> Extract:
@@ -30,5 +30,5 @@ def design_for(extracts: Sequence[Extract], encoding: str, options: Sequence[str
     """For the fields that the files share, and the largest one's size. Each option is NAME=VALUE."""
     records = [extract.records for extract in extracts]
     fields = shared_fields(extract.fields for extract in extracts) if len(extracts) > 1 else extracts[0].fields
-    chosen = dict(option.partition("=")[::2] for option in options)
+    chosen = dict(map(read_option, options))
     return design(encoding, fields, max(len(each.one_each) for each in records), options=chosen, records=records)

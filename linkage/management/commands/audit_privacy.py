@@ -44,8 +44,9 @@ class Command(BaseCommand):
                 for path, extract in zip(paths, extracts, strict=True):
                     for note in extract.notes:
                         self.stdout.write(f"{path.name}: {note}")
+                schema = design_for(extracts[: len(files)], options["encoding"], options["option"])
+                extracts = [*map(schema.extended, extracts, paths)]
                 listed = extracts.pop().records if register else None
-                schema = design_for(extracts, options["encoding"], options["option"])
                 records = [extract.records for extract in extracts]
                 report = audit(records, schema, register=listed, crowd=options["crowd"], progress=progress)
             printing.write(report, out)

@@ -1,6 +1,5 @@
 """Link test files on one machine."""
 
-import json
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -9,21 +8,10 @@ from django.core.management.base import BaseCommand, CommandError
 
 from encoding.encoder.cli.terminal import progress_bar
 from encoding.encoder.errors import EncoderError
-from encoding.encoder.files import read_small
 from encoding.encoder.schema import DEFAULT_ENCODING, ENCODINGS
 from linkage.engine import LinkageError
 from linkage.rehearsal import rehearse
-
-
-def _option(given: str) -> tuple[str, str]:
-    name, _, value = given.partition("=")
-    if not value.startswith("@"):
-        return name, value
-    data = read_small(Path(value[1:]))
-    try:
-        return name, data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        raise EncoderError(f"{value[1:]} is not Unicode text of at most 1 MB. Save it as UTF-8.") from None
+from linkage.rehearsal.inputs import read_option
 
 
 class Command(BaseCommand):
@@ -58,7 +46,7 @@ class Command(BaseCommand):
                     mappings=options["map"],
                     repeats=repeats,
                     encoding=options["encoding"],
-                    options=dict(map(_option, options["option"])),
+                    options=dict(map(read_option, options["option"])),
                     increments=options["increments"],
                     progress=progress,
                 )
