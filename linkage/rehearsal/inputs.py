@@ -1,5 +1,6 @@
 """A rehearsal's files: the parties' data, their mappings and the truth."""
 
+import json
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
