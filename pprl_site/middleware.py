@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
+from encoding.encoder.intersection.messages import MAX_MESSAGE_BYTES
 from encoding.encoder.reading import clks
 from encoding.models import Transfer
 from encoding.upload_handler import NamelessFileHandler
@@ -24,8 +25,9 @@ class SizeLimitMiddleware(MiddlewareMixin):
         assert match
         limits = {"upload": settings.MAX_UPLOAD_BYTES, "upload_part": Transfer.part_bytes}
         limits |= dict.fromkeys(("clks", "binary_clks", "party"), clks.MOST_BYTES)
+        limits |= dict.fromkeys(("exchange", "exchange_message"), MAX_MESSAGE_BYTES)
         limit = limits.get(match.url_name or "", MAX_REQUEST_BYTES)
-        if request.method == "POST" and match.view_name == "encoding:upload":
+        if request.method == "POST" and match.view_name in ("encoding:upload", "intersection:exchange"):
             # The CSRF check reads a form's files before the view can ask who sent them.
             access.own_custodian(access.get_membership(cast(User, request.user), match.kwargs["project_id"]))
             request.upload_handlers = [NamelessFileHandler(request)]
