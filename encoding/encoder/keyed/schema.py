@@ -20,7 +20,8 @@ _KEYS = Option(
     "keys",
     "Keys",
     "all",
-    "With one key, any error in it loses the link. With more, the site sees more of what people have in common.",
+    "With one key, any error in it loses the link, and the report can only guess how many are lost. With more,"
+    " the site sees more of what people have in common.",
     {"all": "SLK-581, and each other key that the fields allow", "slk581": "SLK-581 alone"},
 )
 _CODE = Option(
