@@ -84,6 +84,7 @@ def receipt_facts(receipt: Receipt) -> dict[str, str]:
     return {
         "Upload number": str(receipt.header.number),
         "Records": f"{receipt.header.held_records:,}",
+        **({"Of which fakes": f"{receipt.fakes:,}"} if receipt.fakes else {}),
         **({"Changes": str(receipt.changes)} if receipt.changes else {}),
         "Too thin to link": f"{len(receipt.unlinkable):,}",
         "Checksum": receipt.checksum,
