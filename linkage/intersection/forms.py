@@ -33,7 +33,7 @@ class ProposalForm(forms.Form):
 
     def __init__(self, member: Membership, data: Any) -> None:
         super().__init__(data)
-        others = current_custodians(member.project).exclude(pk=member.custodian_id)
+        others = current_custodians(member.project).exclude(memberships=member)
         cast("forms.ModelChoiceField[Custodian]", self.fields["other"]).queryset = others
         cast(forms.ChoiceField, self.fields["key"]).choices = [
             ("", "The first key for a count, every key for ids"),

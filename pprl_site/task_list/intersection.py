@@ -8,8 +8,6 @@ from .standing import Standing, Status, Task, waiting_for
 
 
 def tasks(now: Standing, me: Membership) -> list[Task]:
-    if not me.is_partner:
-        return []
     under_way = visible_exchanges(me).filter(state=Exchange.State.OPEN, epoch=now.epoch).reverse()
     return now.unless_ended(*(_task(now, me, exchange) for exchange in under_way))
 

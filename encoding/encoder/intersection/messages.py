@@ -5,7 +5,6 @@ The content is two 32-byte marks, three 64-bit counts of people, and then `asked
 
 import struct
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import BinaryIO
 
 import numpy as np
@@ -27,7 +26,10 @@ MAX_MESSAGE_BYTES = 400 * 10**6  # three tables of that many, and the seal
 _HEAD = struct.Struct("<32s32s3Q")
 
 Points = NDArray[np.bytes_]  # a row a person, and a column a key
-_no_points = partial(np.empty, (0, 0), POINT)
+
+
+def _no_points() -> Points:
+    return np.empty((0, 0), POINT)
 
 
 @dataclass(frozen=True)

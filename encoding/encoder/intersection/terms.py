@@ -88,7 +88,10 @@ _SEVERAL_KEYS = {
         "Whoever learns the count also sees how many people agree on one key, on two, and so on. That can give away"
         " a person whose record is far fuller than the rest."
     ),
-    Level.IDS: "Whoever learns the ids also sees how many of each person's keys agree, but not which.",
+    Level.IDS: (
+        "Whoever learns the ids also sees how many of each person's keys agree. That can hint at what differs in the"
+        " other file, such as an address."
+    ),
 }
 _TRUST = (
     "Whoever learns the result must use its real file and an unchanged encoder. Otherwise it can test whether anyone"
