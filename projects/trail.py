@@ -118,7 +118,8 @@ def exported(lines: Iterable[bytes]) -> Iterator[AuditEntry]:
         try:
             row = json.loads(line)
             entry = AuditEntry(project_id=row.pop("project"), at=datetime.fromisoformat(row.pop("at")), **row)
-        except (AttributeError, KeyError, TypeError, ValueError):
+            entry.hash_after("")  # a time can be well written, and yet lie past the calendar's end in UTC
+        except (AttributeError, KeyError, OverflowError, RecursionError, TypeError, ValueError):
             raise BrokenChainError(f"Line {number} is not an entry of a trail exported as JSON lines.") from None
         yield entry
 

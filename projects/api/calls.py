@@ -126,11 +126,7 @@ def custodians_named(member: Membership, name: str, ids: list[UUID]) -> list[Cus
 
 
 def _json(request: Request) -> dict[str, Any]:
-    try:
-        data = request.data
-    except RecursionError:
-        raise exceptions.ParseError("The JSON is nested too deeply.") from None
-    if not isinstance(data, dict):
+    if not isinstance(data := request.data, dict):
         raise exceptions.ValidationError("Send a JSON object.")
     return {**data}  # an empty body may come as a form's data, in which a missing boolean would mean false
 
