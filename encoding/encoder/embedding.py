@@ -92,7 +92,7 @@ class EmbeddingSchema(FilterSchema):
 
     @property
     def bits(self) -> int:
-        return 64 * max(words.stop for words in self.field_words.values())
+        return 64 * int(max(words.stop for words in self.field_words.values()))
 
     @property
     def exposure(self) -> str:

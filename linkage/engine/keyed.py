@@ -128,7 +128,7 @@ def _unseen(matches: Floats, mishaps: set[int]) -> float:
         spread[:, 0] = 1
         for rate, places in zip(rates.T[:, :, None], then, strict=True):
             struck, spread = spread * rate, spread * (1 - rate)
-            np.add.at(spread, (slice(None), places), struck)
+            np.add.at(spread.T, places, struck.T)
         return spread
 
     usual = 1 - (1 - _USUAL_MISHAP) ** (1 / np.count_nonzero(spoilt & 1))

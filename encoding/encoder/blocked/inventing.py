@@ -31,7 +31,8 @@ def invented(
     code_of = {block: code for code, block in enumerate(labels.values)}
     codes = np.array([code_of.get(block, len(code_of)) for block in blocks], np.int32)
 
-    parts, nobody = {}, np.zeros(len(blocks), np.int32)
+    parts: dict[Part, Column] = {}
+    nobody = np.zeros(len(blocks), np.int32)
     for group, points in zip(_GROUPS, drawn.T, strict=False):
         donors = anyone.after(points, nobody)
         if not set(group).isdisjoint(labelling.parts):
