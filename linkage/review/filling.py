@@ -22,7 +22,7 @@ from .evidence import shown
 from .models import Answer, Draw, Lease, Pair, Queue, Record, Sample, Verdict
 
 MOST_QUEUED = 100_000
-_BATCH = 500  # pairs in a transaction, so that nobody waits long for the project's lock
+_BATCH = 100  # pairs in a transaction, so that nobody waits long for the project's lock
 _FROM_RUN = ("run_number", "evidence", "probability", "gain", "rank")
 
 _Item = TypeVar("_Item")

@@ -62,8 +62,9 @@ def follow(pair: Pair, persons: Persons) -> bool:
 
 def settle(records: Iterable[Record]) -> None:
     """After a decision on these records was made or taken back. The caller holds the project's lock."""
-    near = _around(set(records))
-    persons = persons_of(_around({record for pair in near for record in pair.records}))
+    near = _around(own := set(records))
+    wider = {record for pair in near for record in pair.records}
+    persons = persons_of(near if wider <= own else _around(wider))
     Pair.objects.bulk_update([pair for pair in near if follow(pair, persons)], ["state", "same", "concern"])
 
 

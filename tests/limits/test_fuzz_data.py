@@ -29,7 +29,8 @@ from tests.limits.damage import PLACES, damaged_bytes, damaged_json, damaged_tex
 
 HEADER = ["record_id", "given_name", "surname", "date_of_birth", "age", "sex"]
 ROWS = [[f"r{n}", "Orla", PRIVATE, date(1980 + n, 6, 19), 40 + n, "F"] for n in range(4)]
-_PIECES = """0 1 00 12 13 29 31 99 1900 1984 0000 9999 19840619 31000 1e9 1E+400 nan inf 9999999999999999999999 ² ½ ٣ ১৯৮৪ Ⅷ
+_PIECES = """0 1 00 12 13 29 31 99 1900 1984 0000 9999 19840619 31000 1e9 1E+400 nan inf
+    9999999999999999999999 ² ½ ٣ ১৯৮৪ Ⅷ
     Jan feb. June 1st T00:00:00 24:60 Z +14:00 AM y m d years months বছর Md Mst van Jr o' Flat St Road Vill: P.O. Dist:
     Shantipur Nodia Sadar - / . , : ; + @ ( ) # ' " = \u0301 \u200d \ufeff İ ß ﬃ 王 😀 \0"""
 VALUES = st.lists(st.sampled_from([*_PIECES.split(), *"   \t\n", PRIVATE]) | st.characters(codec="utf-8"), max_size=7)
