@@ -15,13 +15,15 @@ from projects.models import Membership, Project, Setup, Turn
 from .task_list import Standing, Status, Task, tasks_for
 
 RETRY_EMAIL_FOR = timedelta(days=1)
+# These change nobody's tasks, and a refresh holds the project's lock.
+_NO_TURNS = {"upload.begun", "upload.discarded", "upload.erased", "upload.refused", "manifest.downloaded"}
 
 
-def follow_change(*, project: Project, actor: str, **signal: Any) -> None:
+def follow_change(*, project: Project, actor: str, event: str, **signal: Any) -> None:
     def after_commit() -> None:
         refresh(project, actor)
 
-    if project.memberships.exists():  # an Anonlink project has none, and no task list
+    if event not in _NO_TURNS and project.memberships.exists():  # an Anonlink project has none, and no task list
         transaction.on_commit(after_commit, robust=True)
 
 

@@ -8,7 +8,7 @@ from .models import AuditEntry, Membership, Project, User
 
 _SITE_CHAIN_LOCK = 0x7665696C  # any number that nothing else in the database locks
 
-# Sent inside the transaction, with `project` and `actor`. Every change is recorded, so nothing escapes it.
+# Sent inside the transaction, with `project`, `actor` and `event`. Every change is recorded, so nothing escapes it.
 recorded = Signal()
 
 
@@ -40,7 +40,7 @@ def record(event: str, by: Membership | Project | User | None, **details: str | 
     entry.hash = entry.hash_after(last.hash if last else "")
     entry.save()
     if project:
-        recorded.send(AuditEntry, project=project, actor=entry.actor)
+        recorded.send(AuditEntry, project=project, actor=entry.actor, event=event)
 
 
 def _lock_chain(project: Project | None) -> None:

@@ -194,13 +194,15 @@ class _Stage:
         rows = []
         with self.timed("translate"), atomic_write(links) as file:
             text = TextIOWrapper(file, "utf-8", newline="")
-            writer = csv.writer(text, lineterminator="\n")
-            writer.writerow(["party", "record_id", "person_id"])
+            text.write("party,record_id,person_id\n")
             for custodian, extract in zip(custodians, extracts, strict=True):
                 party, ids = custodian.keys.custodian, extract.records.ids
                 results = read_results(self.unit.results(party))
                 found = places(custodian.keys, results, ids, self._progress_of(party))
                 persons = id_texts(results.person_ids[found])
+                # The writer quotes only its own line end, and a spreadsheet also ends a row at a carriage return.
+                quoting = csv.QUOTE_ALL if any("\r" in each for each in ids) else csv.QUOTE_MINIMAL
+                writer = csv.writer(text, lineterminator="\n", quoting=quoting)
                 writer.writerows(zip([_key(party)] * len(ids), map(_key, ids), persons, strict=True))
                 rows.append(outcome.rows_of(party, results.pseudonyms)[found])
             text.detach()
