@@ -13,7 +13,7 @@ from encoding.encoder.audit.people import People, identify, own_register
 from encoding.encoder.classic.base import BLOCKING
 from encoding.encoder.errors import EncoderError
 from encoding.encoder.progress import Progress, silent
-from encoding.encoder.schema import Schema, parts_of, schema_class, shared_fields
+from encoding.encoder.schema import Schema, in_order, parts_of, schema_class, shared_fields
 
 from ..engine import LinkageError
 from ..rehearsal import rehearse
@@ -81,7 +81,7 @@ class _Bench:
         self._rehearse = partial(rehearse, files, truth=truth, mappings=mappings, repeats=repeats)
         self._audits: dict[str, Json] = {}
         self.records = [len(each.records) for each in self._extracts]
-        self.fields = shared_fields(each.fields for each in self._extracts)
+        self.fields = in_order(shared_fields(each.fields for each in self._extracts))
         self._warm_up()
 
     def measure(self, method: Method) -> Json:

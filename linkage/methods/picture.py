@@ -11,12 +11,15 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from encoding.encoder.schema import DEFAULT_ENCODING
+
 Json = dict[str, Any]
 
 OWN_FIGURES = Path(__file__).with_name("methods.json")  # as compare_methods wrote it, on the project's synthetic set
 _STYLES = [Path(__file__).parents[2] / "static" / name for name in ("site.css", "methods.css")]
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 352, 36, 246
 _NAMED_TICKS = {0: "0", 1e-4: "0.01%", 1e-3: "0.1%", 1e-2: "1%", 0.1: "10%", 1: "100%"}
+_BROKEN = 0.5  # the share named at which a better attack no longer matters
 _APART = 15  # between the middles of two labels
 _OFFSETS = sorted(product(range(-5 * _APART, 5 * _APART + 1, 5), repeat=2), key=lambda at: at[0] ** 2 + at[1] ** 2)
 
@@ -69,8 +72,15 @@ class Scatter:
         return [(*point, round(x, 1), round(y, 1)) for point, (x, y) in zip(points, labels, strict=True)]
 
 
-def named(share: float) -> str:
-    return "Not broken" if not share else "Under 0.01%" if share < 1e-4 else f"{share:.{2 if share < 0.1 else 0}%}"
+def is_unproven(method: Json) -> bool:
+    """Only the default has met an attack that was made for it. If another withstands the rest, that says little."""
+    return bool(method["encoding"] != DEFAULT_ENCODING and method["reidentified"] < _BROKEN)
+
+
+def named(method: Json) -> str:
+    share = method["reidentified"]
+    text = "None" if not share else "Under 0.01%" if share < 1e-4 else f"{share:.{2 if share < 0.1 else 0}%}"
+    return text + "†" * is_unproven(method)
 
 
 def picture(figures: Json, encoding: str = "") -> Markup:
@@ -89,7 +99,7 @@ def table(figures: Json) -> str:
     rows.append(["---"] * len(rows[0]))
     for each in figures["methods"]:
         quality = (f"{each[name]:.3f}" for name in ("precision", "recall", "f1"))
-        privacy = named(each["reidentified"]), "; ".join(each["attacks"]).lower()
+        privacy = named(each), "; ".join(each["attacks"]).lower()
         rows.append([each["label"], *quality, *privacy, f"{each['cpu_seconds']:.1f}", f"{each['bytes_a_record']:,}"])
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
@@ -104,5 +114,5 @@ def _render(name: str, figures: Json, **more: Any) -> str:
     attacks = [*dict.fromkeys(attack for each in methods for attack in each["attacks"])]
     letters = {attack: chr(ord("a") + place) for place, attack in enumerate(attacks)}
     most = {name: max(each[name] for each in methods) or 1 for name in ("cpu_seconds", "bytes_a_record")}
-    values = {"scatter": Scatter(methods), "letters": letters, "most": most, "named": named}
+    values = {"scatter": Scatter(methods), "letters": letters, "most": most, "named": named, "is_unproven": is_unproven}
     return _templates.get_template(f"{name}.html").render(**figures, **values, **more)

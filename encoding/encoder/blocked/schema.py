@@ -35,7 +35,7 @@ _SIZES = Option(
     "sizes",
     "Protection of the blocks' sizes",
     "suppress",
-    "No real record is dropped. One without a block is compared with everyone.",
+    "No real record is dropped, and one without a block is compared with everyone. Fakes cost a few doubtful links.",
     {
         "suppress": "k-anonymous: people in a block of under k are sent without it",
         "pad": "Fake records bring each block up to k",
@@ -88,7 +88,11 @@ class BlockedSchema(ClassicSchema):
     def consequences(self) -> dict[str, str]:
         strength = {"noise": (_EPSILON,), "level": ()}.get(self._sizes, (_K,))
         told = {each.label: each.shown(self.options[each.name]) for each in (_BY, _SIZES, *strength)}
-        return super().consequences | told | ({"Delta": f"{DELTA:g}"} if self._sizes == "noise" else {})
+        if self._sizes == "noise":
+            told["Delta"] = f"{DELTA:g}"
+        if self.most_fakes:
+            told["Fake records"] = "Left out of your results. Like any strangers, they cost a few doubtful links"
+        return super().consequences | told
 
     @property
     def exposure(self) -> str:

@@ -57,5 +57,5 @@ class Command(BaseCommand):
         self.stdout.write(picture.table(figures))
         for each in figures["left_out"]:
             self.stdout.write(f"Not measured: {each['label']}. {each['reason']}")
-        self.stdout.write("A low share named shows only that these attacks failed.")
+        self.stdout.write("A low share named shows only that these attacks failed. † None of them was made for it.")
         self.stdout.write(f"Wrote methods.html and methods.json in {out}")
