@@ -4,6 +4,7 @@ import csv
 import json
 from base64 import b64encode
 from datetime import date
+from encodings.aliases import aliases
 from io import BytesIO, StringIO
 from zipfile import ZipFile
 
@@ -15,6 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from encoding.encoder import rehearsal
+from encoding.encoder.errors import EncoderError
 from encoding.encoder.extract import load_extract
 from encoding.encoder.mapping import Mapping
 from encoding.encoder.mapping.model import DateOrder, Target
@@ -119,6 +121,24 @@ def test_a_workbook_with_damaged_parts_in_a_sound_archive_is_read_or_refused(sav
             archive.writestr(name, data.draw(damaged_bytes(part)) if name.endswith(f"/{chosen}.xml") else part)
     with read_or_refused():
         load_extract(saved(file.getvalue()), mapping=Mapping(age_year=2020))
+
+
+@pytest.mark.parametrize("row", [1, 30])
+def test_a_date_on_which_the_workbooks_library_panics_is_refused(saved, row):
+    rows = [HEADER, *ROWS * 10]
+    rows[row] = ["r9", "Orla", PRIVATE, date(2000, 1, 1), 1, "F"]
+    with ZipFile(BytesIO(as_workbook(rows))) as good, ZipFile(file := BytesIO(), "w") as archive:
+        for name in good.namelist():
+            archive.writestr(name, good.read(name).replace(b">36526<", b">-1e15<"))
+    with pytest.raises(EncoderError, match="may be damaged"):
+        load_extract(saved(file.getvalue()))
+
+
+def test_a_mapping_may_name_any_text_encoding(saved):
+    path = saved(b"record_id,surname\n+2AA-\\ud800,Pell\n")
+    for encoding in sorted({*aliases.values(), "undefined", "unicode_escape", "punycode", "\0"}):
+        with read_or_refused():
+            "".join(load_extract(path, mapping=Mapping(encoding=encoding)).records.ids).encode()
 
 
 @pytest.mark.parametrize("target", [target for target in Target if not target.is_former])

@@ -4,6 +4,7 @@ import csv
 import re
 
 from encoding.encoder import documents, extract, files, json_text, keyfile, options, schema
+from encoding.encoder.classic.clkhash import spec
 from encoding.encoder.disclosure import request
 from encoding.encoder.fields import Field
 from encoding.encoder.intersection import messages
@@ -29,6 +30,7 @@ IN_THE_CODE = {
     "A pack": [files.MAX_DOCUMENT_BYTES],
     "A text in a document": [documents.MAX_TEXT_LENGTH],
     "A linkage schema or a table of places": [options.MOST_CHARACTERS],
+    "Bits that a linkage schema sets for one token": [spec.MOST_MARKS_A_TOKEN],
     "Nesting of JSON": [json_text.MAX_NESTING],
     "Rounds of a key file's passphrase hash": [keyfile.MAX_ITERATIONS],
     "An upload": [settings.MAX_UPLOAD_BYTES],

@@ -1,5 +1,6 @@
 """CSV, TSV and their kin."""
 
+import codecs
 import csv
 import io
 from collections import Counter
@@ -17,6 +18,7 @@ from ..questions import Question
 from .source import MAX_ROW_LENGTH, Row, Source, too_long
 
 _SEPARATORS = ",;\t|~^"
+_NOT_FOR_FILES = {"idna", "punycode", "raw-unicode-escape", "undefined", "unicode-escape", "utf-7"}
 _ENCODINGS = {
     "windows-1252": "Western European (Windows)",
     "windows-1250": "Central European (Windows)",
@@ -43,6 +45,8 @@ def open_delimited(path: Path, start: bytes, encoding: str | None, verbatim: boo
     size = max(path.stat().st_size, 1)
     with path.open("rb") as raw:
         try:
+            if codecs.lookup(encoding).name in _NOT_FOR_FILES:
+                raise LookupError
             text = io.TextIOWrapper(raw, encoding, newline="")
         except (LookupError, ValueError):
             raise Question(
@@ -54,7 +58,8 @@ def open_delimited(path: Path, start: bytes, encoding: str | None, verbatim: boo
             separator = max(_SEPARATORS, key=lambda separator: _fit(head, separator))
             yield Source(_rows(text, separator, verbatim), lambda _: raw.tell() / size, separator)
         except UnicodeError:
-            with path.open(encoding=encoding, errors="replace") as replaced:
+            line = 1  # where UTF-16 lacks its byte order mark, nothing can be read at all
+            with suppress(UnicodeError), path.open(encoding=encoding, errors="replace") as replaced:
                 line = next((number for number, text in enumerate(_lines(replaced), 1) if "\ufffd" in text), 1)
             problem = f"Line {line:,} is not {encoding} text. In which text encoding was the file saved?"
             raise Question("encoding", problem, _ENCODINGS) from None

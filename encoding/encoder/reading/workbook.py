@@ -15,20 +15,36 @@ from ..mapping.headers import count_known
 from ..questions import Question
 from .source import MAX_UNPACKED_BYTES, Source, cell_text, numbered
 
+_DAMAGE = (CalamineError, BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error)
+
 
 @contextmanager
 def open_workbook(path: Path, name: str | None) -> Iterator[Source]:
-    try:
+    with _damage_refused():
         _check_size(path)
         with CalamineWorkbook.from_path(path) as book:
             sheet = _choose_sheet(book, name)
-    except (CalamineError, BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error):
+
+    def rows() -> Iterator[list[str]]:
+        with _damage_refused():
+            for cells in sheet.iter_rows() if sheet.height else ():
+                yield [*map(cell_text, cells)]
+
+    yield Source(numbered(rows()), lambda line: line / (sheet.total_height + 1))
+
+
+@contextmanager
+def _damage_refused() -> Iterator[None]:
+    try:
+        yield
+    except BaseException as error:
+        # The library is written in Rust, and the class of its panics cannot be imported.
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
+            raise
         raise EncoderError(
             "The file cannot be opened as a workbook. It may be damaged, protected by a password, a ZIP archive, or "
             "spread over more than 100,000,000 cells. Save the table alone, without a password, or as CSV."
         ) from None
-    rows = numbered([*map(cell_text, cells)] for cells in (sheet.iter_rows() if sheet.height else ()))
-    yield Source(rows, lambda line: line / (sheet.total_height + 1))
 
 
 def _check_size(path: Path) -> None:

@@ -14,6 +14,7 @@ from .node import Node
 
 MOST_BITS = 1 << 16  # before folding
 _MOST_MARKS = 1 << 16
+MOST_MARKS_A_TOKEN = 1 << 10  # a value can have a thousand tokens, whose marks are all in memory at once
 _HASHING_KEYS = {
     1: ("ngram", "positional", "weight"),
     2: ("ngram", "positional", "strategy", "hash"),
@@ -110,13 +111,14 @@ def _feature(feature: Node, version: int, config: Node) -> Hashed | None:
         if not (weight := hashing.number("weight", 0, _MOST_MARKS, 1)):
             return None
         marks, per_token, method = round(weight * config.whole("k", 1, _MOST_MARKS)), True, config.child("hash")
-        if not 1 <= marks <= _MOST_MARKS:
-            raise hashing.wrong("weight", f"times clkConfig.k must round to a number from 1 to {_MOST_MARKS:,}")
+        if not 1 <= marks <= MOST_MARKS_A_TOKEN:
+            raise hashing.wrong("weight", f"times clkConfig.k must round to a number from 1 to {MOST_MARKS_A_TOKEN:,}")
     else:
         strategy, keys = hashing.child("strategy"), _STRATEGIES[version]
         if [*strategy.content] not in ([keys[0]], [keys[1]]):
             raise hashing.wrong("strategy", f"must hold either {' or '.join(keys)}")
-        marks, per_token = strategy.whole(next(iter(strategy.content)), 1, _MOST_MARKS), keys[0] in strategy
+        per_token = keys[0] in strategy
+        marks = strategy.whole(next(iter(strategy.content)), 1, MOST_MARKS_A_TOKEN if per_token else _MOST_MARKS)
         method = hashing.child("hash", {"type": "blakeHash"})
     hashing.only(*_HASHING_KEYS[version], "missingValue")
     is_double = method.one_of("type", ("blakeHash", "doubleHash")) == "doubleHash"
