@@ -33,7 +33,7 @@ def likeness(left: Rows, right: Rows) -> Floats:
     common = ((ours[:, :, None] == theirs[:, None, :]) & (ours[:, :, None] != 0)).sum(axis=(1, 2))
     dice = 2 * common / np.maximum(np.count_nonzero(ours, axis=1) + np.count_nonzero(theirs, axis=1), 1)
     same = {name: left[name][:, 0] == right[name][:, 0] for name in ("phone", "band", "place", "sex")}
-    columns = {"name": dice, **same}
+    columns = {"name": dice.clip(max=1), **same}  # only a row that repeats a word could pass 1
     columns["band"] = same["band"] + (left["band"] == right["band"][:, ::-1]).any(axis=1) / 2
     held = [(left[name][:, 0] != 0) & (right[name][:, 0] != 0) for name in columns]
     return np.where(held, [*columns.values()], np.nan).T
