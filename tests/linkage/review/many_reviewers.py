@@ -2,7 +2,7 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
+from threading import Barrier, Event
 
 import django
 from django.conf import settings
@@ -24,11 +24,13 @@ run = world.finish()
 actions.open_sample(24, by=world.coordinator)
 reviewers, start = [add_reviewer(world, name) for name in ("ada", "ben", "cleo", "dev")], Barrier(5)
 
+filled = Event()  # while a queue is refilled, its sample can be out of it for a moment
+
 
 def review(reviewer):
     """An answer to a pair that someone else has taken would be refused."""
     start.wait()
-    while leases.has_work(reviewer):
+    while not filled.wait(0.01) or leases.has_work(reviewer):
         pair = actions.take_pair(by=reviewer)
         while pair:
             held = [record for lease in Lease.objects.select_related("pair") for record in lease.pair.records]
@@ -40,7 +42,10 @@ def review(reviewer):
 with ThreadPoolExecutor(len(reviewers)) as desks:
     reviews = desks.map(review, reviewers)
     start.wait()
-    work.fill_queue(run, run.outcome())
+    try:
+        work.fill_queue(run, run.outcome())
+    finally:
+        filled.set()
     list(reviews)
 
 answers = Counter(Answer.objects.values_list("pair", flat=True))
