@@ -101,14 +101,14 @@ class SetupForm(forms.Form):
     ethics_reference = forms.CharField(
         max_length=200, help_text="The committee and its reference for the approval, or why none is needed."
     )
-    end_date = _date_field("End date", help_text="After this day, nothing more can be uploaded or linked.")
+    end_date = _date_field("End date", help_text="After this day, the uploads and results are destroyed.")
     level = forms.ChoiceField(
         label="What may come out of the project?", choices=Level, required=False, widget=forms.RadioSelect
     )
     analyst = forms.EmailField(label="The analyst's email", max_length=254, required=False)
     epsilon = forms.FloatField(
         label="Privacy budget: epsilon",
-        help_text="For all the private results that the analyst publishes. Lower protects people more; 1 to 4 is usual.",
+        help_text="For all the private results that the analyst publishes. Lower protects people more.",
         required=False,
     )
     delta = forms.FloatField(

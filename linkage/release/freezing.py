@@ -12,6 +12,7 @@ from encoding.encoder.release.files import KEY, LINK, PERSON, RECORD, Block, Lin
 
 from ..engine.stakes import Floats, belonging
 from ..pipeline import Outcome
+from ..report.words import roughness
 
 _DECIMALS = 3  # with more, a probability would be as good as an id that two releases share
 _BANDS = {"under 0.9": 0, "0.9 to 0.99": 0.9, "0.99 or more": 0.99}
@@ -43,7 +44,8 @@ def freeze(
         places = np.flatnonzero(person_of_row[rows] >= 0)
         columns = person_of_row[rows[places]], np.full(len(places), source), places, records["key"][places]
         links.append(np.rec.fromarrays([*columns, by_row[rows[places]].round(_DECIMALS)], LINK))
-    header = TableHeader(project, number, tuple(sources), blocks, len(persons), sum(map(len, links)))
+    rough = bool(roughness(outcome.linkage))
+    header = TableHeader(project, number, tuple(sources), blocks, rough, len(persons), sum(map(len, links)))
     return LinkTable(header, persons, np.concatenate(links)), [*lists]
 
 

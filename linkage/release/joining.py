@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from os import PathLike
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from encoding.encoder.errors import EncoderError
 from encoding.encoder.files import atomic_write, read_small
@@ -78,7 +79,9 @@ def join(
     if len({part.source for part in parts}) < max(len(parts), 2):
         raise EncoderError("Give one sealed file from each of at least two custodians.")
     persons = _persons(table)
-    kept = ~persons[PERSON].isin(_withdrawn(Path(without)) if without else [])
+    kept = ~persons[PERSON].isin(withdrawn := _withdrawn(Path(without)) if without else set())
+    if (~kept).sum() < len(withdrawn):
+        raise EncoderError(f"{without} lists people who are not in this release. Download its own list again.")
     frame = _merged(persons, parts, kept.to_numpy())
 
     budgets = [part.header.budget for part in parts]
@@ -88,6 +91,10 @@ def join(
     counts["People left out as withdrawn"] = int((~kept).sum())
     counts["Further rows of people with several records in a file"] = int(frame[PERSON].duplicated().sum())
     notes = [f"{what}: {count:,}." for what, count in counts.items() if count]
+    if table.header.rough:
+        notes.append(
+            "This linkage's probabilities are rough, so a correction by them may add more bias than it removes."
+        )
     blocks = pd.DataFrame([block.to_dict() for block in table.header.blocks]).set_index("name")
     return Joined(frame, book, blocks, checksum.hex(), notes)
 
@@ -151,23 +158,23 @@ def _persons(table: LinkTable) -> pd.DataFrame:
     )
 
 
-def _withdrawn(path: Path) -> "Sequence[str] | pd.Series[str]":
+def _withdrawn(path: Path) -> set[str]:
     if read_small(path).decode("utf-8-sig", "replace").strip() == PERSON:
-        return []
+        return set()
     if PERSON not in (listed := read_columns(path, [], [PERSON])):
         raise EncoderError(f"{path} has no column {PERSON}. Download the list of withdrawn people again.")
-    return listed[PERSON]
+    return set(listed[PERSON])
 
 
-def _merged(persons: pd.DataFrame, parts: Sequence[_Part], kept: np.ndarray) -> pd.DataFrame:
+def _merged(persons: pd.DataFrame, parts: Sequence[_Part], kept: NDArray[np.bool_]) -> pd.DataFrame:
     records = np.array([np.bincount(part.rows.index, minlength=len(persons)) for part in parts])
     kept = kept & (np.count_nonzero(records, axis=0) > 1)
     if records.clip(1).prod(axis=0, dtype=np.float64)[kept].sum() > MAX_ROWS:
         raise EncoderError(f"The repeated records would combine into over {MAX_ROWS:,} rows. Join fewer files at once.")
-    uses = Counter(name.casefold() for name in chain(persons, *(part.rows for part in parts)))
-    frame = persons[kept]
+    uses = Counter(name.casefold() for name in chain(persons.columns, *(part.header.columns for part in parts)))
+    frame: pd.DataFrame = persons[kept]
     for part in parts:
-        names: Mapping[str, str] = {name: f"{part.name}.{name}" for name in part.rows if uses[name.casefold()] > 1}
+        names = {name: f"{part.name}.{name}" for name in part.header.columns if uses[name.casefold()] > 1}
         rows = part.rows.rename(columns=names)
         if len(parts) > 2:
             rows[f"{part.name}: {PROBABILITY}"] = pd.array(part.probabilities, "Float64")

@@ -84,6 +84,7 @@ class TableHeader(Plain):
     number: int
     sources: tuple[Source, ...]
     blocks: tuple[Block, ...]
+    rough: bool  # as the run's report says of its own estimates
     persons: int
     links: int
 

@@ -1,6 +1,5 @@
 """Sealing columns and joining them, away from the site."""
 
-
 import numpy as np
 import pandas as pd
 import pytest

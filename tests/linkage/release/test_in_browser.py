@@ -3,9 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
+from encoding.encoder.cli import main
 from encoding.encoder.keyfile import KeyFile
 from linkage.release import actions
 from linkage.release.joining import join
+from projects.actions import create_token
 from tests.encoding.encoder.ceremony import PASSPHRASE
 from tests.encoding.encoder.page_driver import EncoderPage
 from tests.encoding.encoder.test_page import html  # noqa: F401
@@ -16,7 +18,7 @@ from tests.pprl_site.browsing import axe_source
 pytestmark = pytest.mark.usefixtures("database_beside_playwright")
 
 
-def test_from_a_finished_run_to_a_joined_table(world, browser, live_server, html, tmp_path):  # noqa: F811
+def test_from_a_finished_run_to_a_joined_table(world, browser, live_server, html, tmp_path, monkeypatch):  # noqa: F811
     study, checked, context = Study(world, tmp_path, with_card=False), set(), browser.new_context()
     context.add_init_script(f"window.loadAxe = () => {{ {axe_source()} }}")
     members = world.coordinator, world.north.member, study.analyst
@@ -66,7 +68,14 @@ def test_from_a_finished_run_to_a_joined_table(world, browser, live_server, html
     encoder.press("Show what would be sent")
     encoder.field("budget of epsilon 1.5 and delta 1e-08").check()
     look(encoder, "columns")
-    sealed = [encoder.save("Seal and save"), study.seal(world.south, code=code)]
+    sealed = [encoder.save("Seal and save"), tmp_path / "south.sealed"]
+
+    key.write_bytes(KeyFile.lock(world.south.keys, PASSPHRASE).to_bytes())
+    monkeypatch.setenv("VEILMATCH_PASSPHRASE", PASSPHRASE)
+    monkeypatch.setenv("VEILMATCH_TOKEN", create_token("job", 1, ["results"], by=world.south.member))
+    given = {"site": live_server.url, "release": 1, "key": key, "code": code, "approve": "1.5:1e-8", "out": sealed[1]}
+    options = [f"--{name}={value}" for name, value in given.items()]
+    assert main(["seal", str(world.south.file), "--columns", "remark", *options]) == 0
 
     ana.take_turn("Get the table")
     joined = join(ana.download("Download the link table"), sealed, own_key, PASSPHRASE)

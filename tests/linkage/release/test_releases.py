@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from encoding.actions.epochs import renew_secret
 from encoding.encoder.errors import EncoderError
 from encoding.encoder.release.files import Budget, LinkTable, RecordList
 from linkage.actions.runs import download_results
@@ -138,6 +139,8 @@ def test_a_release_outlives_later_runs_and_loses_withdrawn_records(study, world,
     assert turns(study.analyst) == []
     for after in (study.join(sealed=sealed, without=without), study.join()):
         assert set(after.table["North.remark"]) == linked - {gone[0]["remark"]}
+    with pytest.raises(EncoderError, match="not in this release"):
+        study.join(study.release().number, without=without)
 
 
 def test_a_lost_key_file_needs_new_seals_and_no_new_release(study, tmp_path):
@@ -171,6 +174,7 @@ def test_revoking_erases_the_files_and_asks_the_analyst_to_delete_theirs(study, 
         (lambda study: study.world.set_up(analyst="otto@example.org").sign_off(), "no longer names"),
         (lambda study: study.world.set_up(epsilon=1).sign_off(), "was lowered"),
         (lambda study: remove_member(study.analyst, by=study.world.coordinator), "analyst left"),
+        (lambda study: renew_secret([study.world.south.member.custodian], by=study.world.coordinator), "key file"),
         (lambda study: withdraw_custodian(by=study.world.south.member), "destroyed"),
     ],
 )

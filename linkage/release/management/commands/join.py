@@ -49,5 +49,4 @@ class Command(BaseCommand):
             *joined.blocks.rename_axis(None).to_string().splitlines(),
             "",
             f"The ledger {ledger.path} has spent epsilon {ledger.spent:.3g} of {ledger.epsilon:g}.",
-            file=options.get("stdout"),
         )
