@@ -125,7 +125,7 @@ def _open(path: Path, table: LinkTable, checksum: bytes, keys: RecipientKeys) ->
         frame = pd.DataFrame([*filter(None, rows)], held["person"].astype(np.int64), [*header.columns], dtype="string")
     except EncoderError as error:
         raise EncoderError(f"{path}: {error}") from None
-    except (ValueError, IndexError):
+    except (ValueError, IndexError, RecursionError, TypeError, ZeroDivisionError):
         raise EncoderError(f"{path}: Its rows do not fit the link table. Tell the coordinator.") from None
     for name in header.columns:
         frame[name] = _typed(frame[name], header.decimal_comma)
