@@ -54,7 +54,17 @@ def test_the_form_and_the_call_set_the_terms(world):
     signed_in(world.coordinator).post(world.url("projects:edit_setup"), TYPED | DISCLOSING | {"shows_links": "on"})
     sent = TYPED | {"results_for": [], "summary_for": [], "doubtful": "chosen"}
     got = with_token(world.coordinator).put(world.url("api:setup"), sent, "application/json").json()
-    assert [got[name] for name in latest(world).OPTIONS] == [True, "single", "chosen", ["surname", "birth_date"], 40]
+    assert [got[name] for name in latest(world).OPTIONS] == [
+        True,
+        "ids",
+        "",
+        None,
+        None,
+        "single",
+        "chosen",
+        ["surname", "birth_date"],
+        40,
+    ]
 
 
 def test_the_coordinator_chooses_a_threshold_only_where_the_custodians_signed_for_that(world):
