@@ -21,6 +21,7 @@ app = Celery(
         "linkage.forecast.tasks",
         "linkage.disclosure.tasks",
         "linkage.intersection.tasks",
+        "linkage.release.tasks",
         "linkage.retention.tasks",
     ],
 )
