@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from importlib import import_module
 from urllib.request import urlopen
 
 from pprl_site import celery
@@ -74,3 +75,14 @@ def test_the_secret_key_is_made_once_and_kept_private(tmp_path):
         [key] = set(pool.map(stored_secret_key, [tmp_path / "key"] * 8))
     assert len(key) >= 50
     assert [path.stat().st_mode & 0o777 for path in tmp_path.iterdir()] == [0o600]
+
+
+def test_a_worker_loads_every_task_that_is_scheduled():
+    for module in celery.app.conf.include:
+        import_module(module)
+    loaded = {
+        name
+        for name, task in celery.app.tasks.items()
+        if task.__module__ in [celery.__name__, *celery.app.conf.include]
+    }
+    assert {entry["task"] for entry in celery.app.conf.beat_schedule.values()} <= loaded
