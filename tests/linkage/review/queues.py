@@ -1,4 +1,4 @@
-"""A queue written out by hand. "N1-S2" is the pair of North's first record and South's second."""
+"""A queue written out in full. "N1-S2" is the pair of North's first record and South's second."""
 
 from uuid import NAMESPACE_OID, uuid5
 

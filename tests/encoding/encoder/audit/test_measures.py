@@ -1,4 +1,4 @@
-"""The audit's parts, on values small enough to work out by hand."""
+"""The audit's parts, on values small enough to follow."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""Cleaned records written out by hand or drawn at random, and their encodings."""
+"""Cleaned records written out in full or drawn at random, and their encodings."""
 
 import numpy as np
 from hypothesis import strategies as st
