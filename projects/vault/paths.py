@@ -5,9 +5,11 @@ Names live in the database. So moving and erasing files commit, or roll back, wi
 
 import errno
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import BinaryIO, Literal, NamedTuple, cast
+from uuid import uuid4
 
 from django.db import transaction
 from django.db.models import Q, Value
@@ -22,6 +24,7 @@ from .storage import delete_folder
 from .streams import Reader, Writer
 
 ABANDONED = timedelta(hours=6)  # a draft that has not grown for so long has lost its writer
+_INCOMING = "incoming"
 
 
 class Stat(NamedTuple):
@@ -105,9 +108,20 @@ def folder(project: Project) -> Path:
     return Path(project, ())
 
 
+@contextmanager
+def incoming(project: Project) -> Iterator[Path]:
+    """A place for what is being checked or made. Whatever is not moved from it is erased, by the sweeper if need be."""
+    path = folder(project) / f"{_INCOMING}/{uuid4()}"
+    try:
+        yield path
+    finally:
+        path.erase()
+
+
 def sweep() -> None:
     """Removes the objects of erased files. The row goes last, so whatever fails is tried again."""
-    StoredFile.objects.filter(state=StoredFile.State.DRAFT, written_at__lt=timezone.now() - ABANDONED).erase()
+    unclaimed = Q(state=StoredFile.State.DRAFT) | Q(name__startswith=f"{_INCOMING}/")
+    StoredFile.objects.filter(unclaimed, written_at__lt=timezone.now() - ABANDONED).erase()
     for file in StoredFile.objects.filter(state=StoredFile.State.ERASED):
         delete_folder(file.folder)
         file.delete()
