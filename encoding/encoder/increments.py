@@ -165,7 +165,7 @@ class Delta:
                 " been numbered afresh. Person ids and review decisions follow the record ids, and would pass to the"
                 " wrong people. Export with ids that last. To send it as it is needs your consent."
             )
-        if changes.withdrawn > max(_FEW, MOST_WITHDRAWN * records):
+        if many_withdrawn(changes.withdrawn, records):
             return (
                 f"This file lacks {changes.withdrawn:,} of the {records:,} records that the site holds, and they"
                 " would be withdrawn. It may be cut short, or hold only the new records: give the whole extract. To"
@@ -177,6 +177,10 @@ class Delta:
                 " A column may be missing, or mapped to another field. To send it as it is needs your consent."
             )
         return ""
+
+
+def many_withdrawn(withdrawn: int, records: int) -> bool:
+    return withdrawn > max(_FEW, MOST_WITHDRAWN * records)
 
 
 def _inverse(order: NDArray[np.intp]) -> NDArray[np.intp]:

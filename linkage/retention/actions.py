@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -15,6 +15,7 @@ from projects import access, actions, audit, mail
 from projects.errors import RefusedError
 from projects.models import Custodian, Membership, Project, Role, Setup, User
 
+from .deadline import agreed_end
 from .destruction import destroy, holding, uploads_of
 from .models import Certificate, SiteKey
 
@@ -41,17 +42,25 @@ def delete_project(name: str, *, by: Membership) -> None:
 
 def sweep() -> None:
     """Also takes what a worker wrote for a deleted project, if it was killed before it could take that back."""
-    end_date = Subquery(Setup.objects.filter(project=OuterRef("pk")).order_by("-number").values("end_date")[:1])
-    deserted = ~Exists(Membership.objects.filter(project=OuterRef("pk")))
-    projects = holding().annotate(end_date=end_date)
-    for project in projects.filter(end_date__lt=timezone.localdate()):
+    own = {"project": OuterRef("pk")}
+    dated = holding().filter(Exists(Setup.objects.filter(**own, end_date__lt=timezone.localdate())))
+    for project in filter(_is_due, dated):
         with transaction.atomic():
             project.lock()
-            if project.setups.latest().ended and holding().contains(project):
+            if _is_due(project):
                 _destroy(project, "The project's end date passed.", goes_on=False)
-    for project in projects.filter(deserted, Exists(Certificate.objects.filter(project=OuterRef("pk")))):
+    deserted = ~Exists(Membership.objects.filter(**own))
+    for project in holding().filter(deserted, Exists(Certificate.objects.filter(**own))):
         with transaction.atomic():
             destroy(project, goes_on=False)
+
+
+def _is_due(project: Project) -> bool:
+    """Profiles need no sign-off, so they alone can be there while a later date is waiting for one."""
+    if project.setups.latest().ended:
+        return holding().contains(project)
+    agreed = agreed_end(project)
+    return bool(agreed and agreed < timezone.localdate()) and holding(profiles=False).contains(project)
 
 
 def certificates_of(member: Membership) -> QuerySet[Certificate]:
