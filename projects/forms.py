@@ -69,7 +69,7 @@ class InvitationForm(forms.Form):
     organisation = _organisation_field(
         "Their organisation (optional)",
         required=False,
-        help_text="For a reviewer, an analyst, or a coordinator from outside your own. Everyone in the project will see it.",
+        help_text="For a reviewer, an analyst, or a coordinator from elsewhere. Everyone in the project will see it.",
     )
 
     def __init__(self, *args: Any, project: Project, **kwargs: Any) -> None:
