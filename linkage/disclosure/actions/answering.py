@@ -9,8 +9,10 @@ from encoding.actions.agreement import as_refusal, current_pack
 from encoding.encoder.disclosure import request as formats
 from encoding.encoder.fields import Field
 from encoding.encoder.sealed_file import verify_sealed
+from encoding.models import Upload
 from linkage.disclosure import access
 from linkage.disclosure.models import Batch, Request
+from linkage.models import Run
 from linkage.review import actions as review
 from projects import audit
 from projects.access import own_custodian
@@ -38,7 +40,7 @@ def download_request(number: int, *, by: Membership) -> formats.Request:
         terms=formats.Terms(tuple(map(Field, setup.disclosable)), setup.disclosure_budget),
         spent=_sent(request),
         schema=pack.schema,
-        extract_check=bytes.fromhex(request.custodian.uploads.latest("number").extract_check),
+        extract_check=bytes.fromhex(_linked_upload(request).extract_check),
         records=request.records,
     )
 
@@ -90,6 +92,12 @@ def _move_on(batch: Batch) -> Batch:
         batch.state = Batch.State.READY
         batch.save(update_fields=["state"])
     return batch
+
+
+def _linked_upload(request: Request) -> Upload:
+    """The pairs are of the last run, and a later upload may number its records afresh. The first may not have ended."""
+    uploads = request.custodian.uploads.all()
+    return (uploads.filter(runs__state=Run.State.FINISHED) or uploads).latest("number")
 
 
 def _sent(request: Request) -> int:
