@@ -12,10 +12,10 @@ class Command(serve.Command):
     def announce(self) -> None:
         self.stdout.write("Filling the demo: agreeing secrets, encoding and linking. This takes under a minute.")
         self.stdout.flush()
-        desk = settings.DATA_DIR.parent / "custodian"
+        desk = settings.DATA_DIR.parent / "desks"
         links = [f"  {role:<12} {sign_in_link(user)}" for role, user in story.play(desk).items()]
         self.stdout.write("\n".join(["\nSign in as:", *links]))
-        self.stdout.write(f"\nThe custodian's data file and key files are in {desk}")
+        self.stdout.write(f"\nEach organisation's data file and key files are in {desk}")
         self.stdout.write(f"Their passphrase is: {story.PASSPHRASE}")
         self.stdout.write("\nCtrl-C stops the demo and erases it.")
         self.stdout.flush()

@@ -1,11 +1,12 @@
 """The demo's two projects, played through the site's own actions, the encoder and the worker."""
 
-import shutil
 import time
 from datetime import timedelta
 from io import BytesIO
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from django.core.files.base import ContentFile
 from django.core.management import CommandError
@@ -17,51 +18,86 @@ from encoding.encoder.custodian import Custodian
 from encoding.encoder.extract import load_extract
 from encoding.encoder.keyfile import KeyFile, Keys
 from encoding.encoder.profile import profile
+from encoding.encoder.recipients import RecipientKeys
 from encoding.encoder.shared_profile import share
 from encoding.encoder.translation import fingerprint
 from linkage.actions import runs
+from linkage.disclosure import actions as disclosure
 from linkage.models import Run
+from linkage.release import actions as releases
 from linkage.synthetic import USUAL_FIELDS, write_set
 from projects import actions
 from projects.models import Invitation, Membership, Organisation, Role, User
+from projects.models.setups import Level
 
 PASSPHRASE = "only a demo, so no secret"
 HOSPITAL, AMBULANCE, REGISTRY = "Northfield Hospital", "Southmoor Ambulance Service", "Eastbrook Cancer Registry"
-UNIT, RECORDS_OFFICE = "Westmere Linkage Unit", "Westmere Records Office"
+UNIT, RECORDS_OFFICE, INSTITUTE = "Westmere Linkage Unit", "Westmere Records Office", "Westmere Health Institute"
 POPULATION = 20_000
 RUN_SECONDS = 600
+EVERY_OPTION = {
+    "disclosable": USUAL_FIELDS,
+    "disclosure_budget": 200,
+    "shows_links": True,
+    "level": Level.TABLE,
+    "epsilon": 2,
+    "delta": 1e-8,
+}
 
 
 def play(desk: Path) -> dict[str, User]:
-    """Returns an account for each role. What that custodian would keep on its own machine goes in `desk`."""
-    coordinator = _join(actions.invite_to_site(), "coordinator", UNIT)
+    """Returns the accounts, by role. What each would keep on its own machine goes in a folder of `desk`."""
+    coordinator = _join(actions.invite_to_site(), Role.COORDINATOR, UNIT)
     with TemporaryDirectory(dir=desk.parent) as folder:
-        files = write_set(Path(folder), rows=[4000, 3000, 2000])
-        desk.mkdir()
-        shutil.copy(files[0], desk / "data.csv")
+        made = zip((HOSPITAL, AMBULANCE, REGISTRY), write_set(Path(folder), rows=[4000, 3000, 2000]), strict=True)
+        files = {name: _with_content(file, _desk_of(desk, name) / "data.csv") for name, file in made}
 
-        finished = Study("Falls after discharge", "To learn who falls again after leaving hospital.", coordinator)
-        hospital, *_ = finished.gather(dict(zip((HOSPITAL, AMBULANCE, REGISTRY), files, strict=True)))
-        reviewer = finished.add_reviewer()
-        late, whole = finished.parties[-1], files[-1]
+        finished = Study("Falls after discharge", "To learn who falls again after leaving hospital.", coordinator, desk)
+        hospital, ambulance, registry = finished.gather(
+            files, **EVERY_OPTION, analyst=_address(Role.ANALYST, INSTITUTE)
+        )
+        reviewer = finished.add_recipient(Role.REVIEWER, RECORDS_OFFICE)
+        analyst = finished.add_recipient(Role.ANALYST, INSTITUTE)
         # A first extract that lacks its last rows, so that there are two runs worth comparing.
-        late.file = Path(folder, "partial.csv")
-        late.file.write_bytes(b"".join(whole.read_bytes().splitlines(keepends=True)[:1500]))
+        registry.file = Path(folder, "partial.csv")
+        registry.file.write_bytes(b"".join(files[REGISTRY].read_bytes().splitlines(keepends=True)[:1500]))
         for party in finished.parties:
             party.upload()
         finished.link()
-        late.file = whole
-        late.upload()
-        finished.link()
-        hospital.keep_key_file(desk)
-
-        half_done = Study("Cancer care pathways", "To learn how long people wait for treatment.", coordinator)
-        hospital, registry = half_done.gather({HOSPITAL: files[0], REGISTRY: files[2]})
-        half_done.add_reviewer()
-        forecasts.request_forecast(USUAL_FIELDS, POPULATION, by=half_done.coordinator)
+        registry.file = files[REGISTRY]
         registry.upload()
-        hospital.keep_key_file(desk)
-    return {Role.COORDINATOR: coordinator, Role.CUSTODIAN: hospital.member.user, Role.REVIEWER: reviewer}
+        finished.link()
+    release = releases.propose_release(by=finished.coordinator)
+    for party in ambulance, registry:
+        releases.approve_release(release.number, release.checksum, by=party.member)
+
+    half_done = Study("Cancer care pathways", "To learn how long people wait for treatment.", coordinator, desk)
+    _, uploader = half_done.gather({name: files[name] for name in (HOSPITAL, REGISTRY)})
+    half_done.invite(Role.REVIEWER, RECORDS_OFFICE)
+    forecasts.request_forecast(USUAL_FIELDS, POPULATION, by=half_done.coordinator)
+    uploader.upload()
+    return {
+        Role.COORDINATOR: coordinator,
+        Role.CUSTODIAN: hospital.member.user,
+        f"{Role.CUSTODIAN} 2": ambulance.member.user,
+        f"{Role.CUSTODIAN} 3": registry.member.user,
+        Role.REVIEWER: reviewer.user,
+        Role.ANALYST: analyst.user,
+    }
+
+
+def _desk_of(desk: Path, organisation: str) -> Path:
+    (folder := desk / slugify(organisation)).mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def _with_content(file: Path, copy: Path) -> Path:
+    """A release needs a column that is no identifier."""
+    header, *rows = file.read_text("utf-8").splitlines()
+    random = Random(file.name)
+    lines = [f"{header},visits", *(f"{row},{random.randint(1, 9)}" for row in rows), ""]
+    copy.write_text("\n".join(lines), "utf-8")
+    return copy
 
 
 def _address(role: str, organisation: str) -> str:
@@ -111,19 +147,15 @@ class Party:
         encoder.encode(extract.records, encoded, fingerprint=fingerprint(self.file, extract.records.ids))
         uploads.send_upload(ContentFile(encoded.getvalue()), by=self.member)
 
-    def keep_key_file(self, desk: Path) -> None:
-        assert self.keys
-        (desk / f"{slugify(self.member.project.name)}.key").write_bytes(KeyFile.lock(self.keys, PASSPHRASE).to_bytes())
-
 
 class Study:
-    def __init__(self, name: str, purpose: str, coordinator: User) -> None:
-        self.purpose = purpose
+    def __init__(self, name: str, purpose: str, coordinator: User, desk: Path) -> None:
+        self.purpose, self.desk = purpose, desk
         self.project = schemas.create_project(name, purpose, USUAL_FIELDS, POPULATION, by=coordinator)
         self.coordinator = self.project.memberships.get()
         self.parties: list[Party] = []
 
-    def gather(self, files: dict[str, Path]) -> list[Party]:
+    def gather(self, files: dict[str, Path], **options: Any) -> list[Party]:
         """Everything from inviting the custodians to their agreeing a secret."""
         for name, file in files.items():
             link = actions.add_custodian(name, _address(Role.CUSTODIAN, name), by=self.coordinator)
@@ -139,18 +171,33 @@ class Study:
             summary_for=[],
             review="single",
             by=self.coordinator,
+            **options,
         )
         for party in self.parties:
             actions.sign_off(setup.hash, by=party.member)
         # The last to send a card draws the secret and confirms, and then the others can.
         for party in [*self.parties, *self.parties[:-1]]:
             party.reply()
+        for name, party in zip(files, self.parties, strict=True):
+            assert party.keys
+            self._keep(party.keys, name)
         return self.parties
 
-    def add_reviewer(self) -> User:
-        email = _address(Role.REVIEWER, RECORDS_OFFICE)
-        link = actions.invite(email, Role.REVIEWER, organisation=RECORDS_OFFICE, by=self.coordinator)
-        return _join(link, Role.REVIEWER, RECORDS_OFFICE)
+    def invite(self, role: Role, organisation: str) -> Membership:
+        link = actions.invite(_address(role, organisation), role, organisation=organisation, by=self.coordinator)
+        return self.project.memberships.get(user=_join(link, role, organisation))
+
+    def add_recipient(self, role: Role, organisation: str) -> Membership:
+        """A reviewer or an analyst, with a key file to which custodians can seal values."""
+        member = self.invite(role, organisation)
+        keys = RecipientKeys.generate(disclosure.personal_pack(by=member))
+        disclosure.send_card(keys.card.to_bytes(), by=member)
+        self._keep(keys, organisation)
+        return member
+
+    def _keep(self, keys: Keys | RecipientKeys, organisation: str) -> None:
+        path = _desk_of(self.desk, organisation) / f"{slugify(self.project.name)}.key"
+        path.write_bytes(KeyFile.lock(keys, PASSPHRASE).to_bytes())
 
     def link(self) -> None:
         run, deadline = runs.start_run(by=self.coordinator), time.monotonic() + RUN_SECONDS
