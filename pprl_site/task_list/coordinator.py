@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from encoding.display import unshared_fields
-from linkage.models import Run
 from projects.models import Membership
 
 from . import reviewer
+from .pending import in_words
 from .standing import Standing, Status, Task, waiting_for
 
 
@@ -98,25 +98,14 @@ def _uploads(now: Standing) -> Task:
 
 
 def _link(now: Standing) -> Task:
-    task = now.linkage("Link the files")
-    if now.run or task.status != Status.WAITING:
-        return task
-    detail = "Every upload is in. There is nothing to set. When it ends, the custodians can take their results."
-    if last := now.project.runs.finished().first():
-        detail = _news_since(now, last) or detail
-    return replace(
-        task, status=Status.YOURS, detail=detail, link="Start a run", url=now.url("linkage:start"), posts=True
-    )
-
-
-def _news_since(now: Standing, run: Run) -> str:
-    news = now.epoch.uploads.filter(created_at__gt=run.created_at)
-    if not (senders := {upload.custodian_id for upload in news}):
-        return ""
-    text = f"Custodians that have uploaded since run {run.number}: {len(senders)} of {len(now.uploads)}."
-    if withdrawn := sum(upload.withdrawn or 0 for upload in news):
-        text += f" Records withdrawn: {withdrawn:,}. It takes a run to erase them and undo their links."
-    return f"{text} People keep their ids."
+    task, pending = now.linkage("Link the files"), now.pending.values()
+    if not now.run and task.status == Status.WAITING:
+        detail = "Every upload is in. There is nothing to set. When it ends, the custodians can take their results."
+        if pending:
+            detail = f"Custodians that have uploaded since the last run: {len(pending)} of {len(now.uploads)}."
+            detail += "" if any(each.warning for each in pending) else " People keep their ids."
+        task = Task(task.title, Status.YOURS, detail, "Start a run", now.url("linkage:start"), posts=True)
+    return replace(task, detail=" ".join([task.detail, *in_words(*pending)]))
 
 
 def _summary(now: Standing, me: Membership) -> Task:

@@ -5,6 +5,7 @@ from linkage.actions import runs
 from projects import access
 from projects.models import Custodian, Membership
 
+from .pending import in_words
 from .standing import Standing, Status, Task, waiting_for
 
 
@@ -78,9 +79,9 @@ def _upload(now: Standing, seat: Seat) -> Task:
     title, url = "Encode your file and upload it", now.url("encoding:upload")
     detail = "Only the encoded file leaves your machine. It holds no names, and none of your record ids."
     if upload := now.uploads.get(seat.custodian):
-        return Task(
-            title, Status.DONE, f"Records uploaded: {upload.records:,}.", "Send an update, or see the receipt", url
-        )
+        notes = in_words(pending) if (pending := now.pending.get(seat.custodian)) else []
+        detail = " ".join([f"Records uploaded: {upload.records:,}.", *notes])
+        return Task(title, Status.DONE, detail, "Send an update, or see the receipt", url)
     if not now.epoch.agreed:
         return Task(title, Status.LATER, detail)
     if not now.setup.signed_off:

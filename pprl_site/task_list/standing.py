@@ -16,6 +16,8 @@ from linkage.review.actions import leases
 from linkage.review.progress import Progress
 from projects.models import Custodian, Project
 
+from .pending import Pending, pending_since
+
 MOST_NAMED = 7
 
 
@@ -65,6 +67,12 @@ class Standing:
         stands = run and run.state != Run.State.CANCELLED and (run.active or runs.has_current_inputs(run))
         self.run = run if stands else None
         self.finished = self.run if self.run and self.run.state == Run.State.FINISHED else None
+
+    @cached_property
+    def pending(self) -> dict[Custodian, Pending]:
+        """Of the custodians that have uploaded since the last finished run, until another is started."""
+        last = None if self.run else self.project.runs.finished().first()
+        return pending_since(last) if last else {}
 
     @cached_property
     def review(self) -> Progress:
