@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from typing import Any
-from uuid import uuid4
 
 from django.db import transaction
 from django.utils import timezone
@@ -10,7 +9,7 @@ from django.utils import timezone
 from linkage.models import Run
 from linkage.release import access
 from linkage.release.models import Release
-from projects import audit
+from projects import audit, vault
 from projects.access import check_partner
 from projects.errors import RefusedError
 from projects.models import Membership, Project
@@ -73,8 +72,8 @@ def _lapse(release: Release) -> None:
 
 def _follow_withdrawals(release: Release, run: Run) -> None:
     """Erases the pseudonyms of records that the run no longer has. The link table names none, and so stays frozen."""
-    outcome, drafts, withdrawn = run.outcome(), release.folder / f"draft-{uuid4()}", 0
-    try:
+    outcome, withdrawn = run.outcome(), 0
+    with vault.incoming(release.project) as drafts:
         for part in (parts := release.parts.all()):
             records = part.records().copy()
             gone = outcome.rows_of(str(part.custodian_id), records["pseudonym"]) < 0
@@ -88,5 +87,3 @@ def _follow_withdrawals(release: Release, run: Run) -> None:
                 for part in parts:
                     (drafts / part.path.name).replace(part.path)
                 audit.record("release_records.withdrawn", release.project, release=release.number, records=withdrawn)
-    finally:
-        drafts.erase()

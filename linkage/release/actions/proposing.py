@@ -10,7 +10,7 @@ from linkage.models import Run
 from linkage.release import access
 from linkage.release.freezing import freeze
 from linkage.release.models import Part, Release
-from projects import audit
+from projects import audit, vault
 from projects.access import check_coordinator, check_signed_off, own_custodian
 from projects.errors import RefusedError
 from projects.models import Membership, Role, Setup
@@ -53,23 +53,22 @@ def propose_release(*, by: Membership) -> Release:
         delta=setup.delta,
     )
     try:
-        parts = _write_files(release, run)
-        with transaction.atomic():
-            by.project.lock()
-            if ready_to_propose(by) != ready or by.project.releases.count() >= release.number:
-                raise RefusedError("The project changed meanwhile, so nothing was proposed.", "changed_meanwhile")
-            release.save()
-            Part.objects.bulk_create(parts)
-            _record("release.proposed", by, release, run=run.number, budget=str(release.budget))
+        with vault.incoming(by.project) as drafts:
+            parts = _write_files(release, run, drafts)
+            with transaction.atomic():
+                by.project.lock()
+                if ready_to_propose(by) != ready or by.project.releases.count() >= release.number:
+                    raise RefusedError("The project changed meanwhile, so nothing was proposed.", "changed_meanwhile")
+                release.save()
+                Part.objects.bulk_create(parts)
+                drafts.replace(release.folder)
+                _record("release.proposed", by, release, run=run.number, budget=str(release.budget))
     except OSError as error:
         raise RefusedError(f"The site could not make the release: {error.strerror}. Try again.", "not_stored") from None
-    finally:
-        if not Release.objects.contains(release):
-            release.folder.erase()
     return release
 
 
-def _write_files(release: Release, run: Run) -> list[Part]:
+def _write_files(release: Release, run: Run, drafts: vault.Path) -> list[Part]:
     outcome, keys = run.outcome(), access.signing_keys(run.project)
     parts = [
         Part(
@@ -86,10 +85,10 @@ def _write_files(release: Release, run: Run) -> list[Part]:
     table, lists = freeze(outcome, sources, str(run.project_id), release.number)
     if not table.header.persons:
         raise RefusedError(f"{run} found nobody in two files, so there is nothing to release.", "no_links")
-    with release.table_path.open("wb") as file:
+    with (drafts / release.table_path.name).open("wb") as file:
         release.checksum = table.write(file).hex()
     for part, records in zip(parts, lists, strict=True):
-        part.path.write_bytes(records.tobytes())
+        (drafts / part.path.name).write_bytes(records.tobytes())
     release.blocks = [block.to_dict() for block in table.header.blocks]
     release.schema_fields = [*outcome.schema.fields]
     return parts

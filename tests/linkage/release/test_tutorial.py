@@ -24,7 +24,7 @@ def test_the_tutorial_ends_in_a_plot_and_its_correction_removes_most_of_the_bias
     assert naive < 390
     assert abs(corrected - 400) < (400 - naive) / 3
     assert private == pytest.approx(corrected, abs=7 * made["fits"]["Private"].bse["frailty"])
-    assert Path("tutorial/estimates.png").read_bytes().startswith(b"\x89PNG")
+    assert Path("var/tutorial/estimates.png").read_bytes().startswith(b"\x89PNG")
 
     monkeypatch.setenv("VEILMATCH_PASSPHRASE", made["passphrase"])
     capsys.readouterr()
