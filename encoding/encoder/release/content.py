@@ -20,6 +20,7 @@ from ..container import Sink
 from ..documents import MAX_TEXT_LENGTH, Bytes16, Plain, canonical
 from ..errors import EncoderError
 from ..extract import open_mapped, read_columns, read_ids
+from ..fakes import are_fake, fakes_key
 from ..keyfile import Keys
 from ..mapping import Mapping
 from ..progress import Progress, silent
@@ -113,9 +114,9 @@ def prepare(
         )
     rows, decimal_comma = _read_rows(data, mapping, columns, ids, progress)
     by_place = [_ABSENT if row < 0 else rows[row] for row in np.where(found < 0, -1, order[found]).tolist()]
-    if gone := int((found < 0).sum()):
+    if gone := int(((found < 0) & ~are_fake(fakes_key(keys.pseudonym_key), listed.records["pseudonym"])).sum()):
         notes.append(f"In the release, but no longer in this file, so nothing of them is sent: {gone:,}.")
-    if new := len(ids) - len(found) + gone:
+    if new := len(ids) - int((found >= 0).sum()):
         notes.append(f"In this file, but not in the release, so nothing of them is sent: {new:,}.")
     header = ContentHeader(columns, decimal_comma, listed.header.budget, token_bytes(16), max(map(len, by_place)))
     return Draft(listed, header, by_place, notes)
