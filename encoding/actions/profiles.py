@@ -4,7 +4,6 @@ from contextlib import suppress
 
 from django.db import transaction
 
-from encoding.encoder.errors import EncoderError
 from encoding.encoder.shared_profile import SharedProfile
 from encoding.models import Epoch, Profile
 from projects import access, audit
@@ -12,6 +11,7 @@ from projects.errors import RefusedError
 from projects.models import Custodian, Membership
 
 from . import schemas
+from .agreement import as_refusal
 
 _TRIES = 5
 
@@ -19,10 +19,8 @@ _TRIES = 5
 def send_profile(data: bytes, *, by: Membership) -> Profile:
     """Until the epoch has begun, this refits the rules. Later it leaves that to the coordinator."""
     custodian = access.own_custodian(by)
-    try:
+    with as_refusal():
         counts = SharedProfile.from_bytes(data)
-    except EncoderError as error:
-        raise RefusedError(str(error)) from None
     for _ in range(_TRIES - 1):  # another custodian's profile may arrive while the rules are worked out
         try:
             return _keep(counts, custodian, by)

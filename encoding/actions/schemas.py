@@ -19,6 +19,7 @@ from projects import access, actions, audit
 from projects.errors import RefusedError
 from projects.models import Membership, Project, User
 
+from .agreement import as_refusal
 from .epochs import start_epoch
 
 MAX_STAND_INS = 200
@@ -118,10 +119,8 @@ def read_schema(data: bytes, now: Choices) -> Choices:
         choices = replace(now, encoding=ClkhashSchema.encoding, options={**options, DOCUMENT.name: text})
         choices.design()  # so that a fault is told at once
         return choices
-    try:
+    with as_refusal():
         return Choices.of(SchemaFile.from_bytes(data).schema)
-    except EncoderError as error:
-        raise RefusedError(str(error)) from None
 
 
 def _linkage_schema(data: bytes) -> str | None:

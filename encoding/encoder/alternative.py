@@ -14,6 +14,8 @@ from .schema import Draft, Schema
 
 _CHUNK_BYTES = 1 << 22
 
+Members = Callable[[NDArray[np.intp]], Mapping[str, NDArray[Any]]]
+
 
 @dataclass(frozen=True)
 class AlternativeSchema(Schema):
@@ -81,7 +83,7 @@ class LazyRows:
     pseudonyms: NDArray[np.uint8]
     unlinkable: NDArray[np.intp]
     progress: Progress
-    members: Callable[[NDArray[np.intp]], Mapping[str, NDArray[Any]]]
+    members: Members
 
     def __post_init__(self) -> None:
         self.decoys = np.empty(0, self.schema.decoy_dtype)  # the site can compare a file with itself

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from .fields import Part
 from .strings import Strings
 
+LEAST_ESTIMATE = 0.0001  # of the precision and recall of `Persons`, by which the report divides
 T = TypeVar("T")
 
 _BATCH = 256

@@ -17,6 +17,7 @@ from .container import CHECKSUM_BYTES, PIECE_BYTES, Cause, Checksum, Frame, Refu
 from .documents import Bytes16, Plain, statement
 from .pack import Pack
 from .pseudonyms import NAME, Names
+from .records import LEAST_ESTIMATE
 from .schema import Schema
 from .tables import Location, Table, raw
 
@@ -190,7 +191,9 @@ def _read_header(file: BinaryIO, size_bytes: int | None = None) -> tuple[UploadH
     most = header.schema.population + header.schema.most_fakes
     if not (0 < header.held_persons <= most and 0 <= header.persons <= header.held_persons):
         raise _FRAME.malformed(f"it must hold from 1 to {most:,} people")
-    if header.repeats and not (0 < header.repeats.precision <= 1 and 0 < header.repeats.recall <= 1):
+    if header.repeats and not all(
+        LEAST_ESTIMATE <= each <= 1 for each in (header.repeats.precision, header.repeats.recall)
+    ):
         raise _FRAME.malformed("its estimates are not between 0 and 1")
     body_bytes = sum(dtype.itemsize * count for dtype, count in header.tables.values())
     _FRAME.check_size(size_bytes or file.seek(0, 2), start + body_bytes + _TRAILER_BYTES)

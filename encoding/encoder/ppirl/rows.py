@@ -1,14 +1,13 @@
 """A PPiRL row: the HMAC of each name code and generalised value. Zero is a gap."""
 
 import hmac
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..progress import Progress
-from ..pseudonyms import sortable
+from ..alternative import Members
 from ..records import Column
 
 MOST_WORDS = 5
@@ -22,37 +21,12 @@ ROW = np.dtype(
         ("sex", "<u8", (1,)),
     ]
 )
-_CHUNK = 1 << 16
 
 
-class PpirlRows:
-    """One file's encoding. `values` has a column for each member of a row, and a name's holds its words' codes."""
-
-    def __init__(
-        self,
-        values: Mapping[str, Column],
-        key: bytes,
-        pseudonyms: NDArray[np.uint8],
-        unlinkable: NDArray[np.intp],
-        decoys: NDArray[np.void],
-        progress: Progress,
-    ) -> None:
-        self.unlinkable, self.decoys = unlinkable, decoys
-        self._pseudonyms, self._progress = pseudonyms, progress
-        self._values = {name: (column.codes, _hashed(name, column, key)) for name, column in values.items()}
-
-    def rows(self, only: NDArray[np.intp] | None = None) -> Iterator[NDArray[np.void]]:
-        chosen = np.arange(len(self._pseudonyms)) if only is None else only
-        order = chosen[np.argsort(sortable(self._pseudonyms[chosen]))]
-        for first in range(0, len(order), _CHUNK):
-            records = order[first : first + _CHUNK]
-            chunk = np.zeros(len(records), ROW)
-            for name, (codes, hashes) in self._values.items():
-                chunk[name] = hashes[codes[records]]
-            chunk[np.isin(records, self.unlinkable)] = 0
-            chunk["pseudonym"] = self._pseudonyms[records]
-            yield chunk
-            self._progress("Encoding", first + len(records), len(order))
+def members(values: Mapping[str, Column], key: bytes) -> Members:
+    """`values` has a column for each member of a row, and a name's holds its words' codes."""
+    hashed = {name: _hashed(name, column, key) for name, column in values.items()}
+    return lambda records: {name: hashed[name][column.codes[records]] for name, column in values.items()}
 
 
 def _hashed(name: str, column: Column, key: bytes) -> NDArray[np.uint64]:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..alternative import AlternativeSchema
+from ..alternative import AlternativeSchema, LazyRows
 from ..errors import EncoderError
 from ..extract import Extract
 from ..fields import Field, Part
@@ -18,7 +18,7 @@ from ..records import Column, Records
 from ..schema import TEMPLATES, Draft
 from .generalising import GROUP_SIZES, LADDER, MOST_SUPPRESSED, Rung, first_passed, group_sizes
 from .places import COLUMNS, Places
-from .rows import ROW, PpirlRows
+from .rows import ROW, members
 from .sounds import name_code
 
 _NAMES = (Part.GIVEN_NAME, Part.MIDDLE_NAME, Part.SURNAME)
@@ -137,9 +137,9 @@ class PpirlSchema(AlternativeSchema):
 
     def _encode(
         self, records: Records, shared_key: bytes, own_key: bytes, pseudonyms: NDArray[np.uint8], progress: Progress
-    ) -> PpirlRows:
+    ) -> LazyRows:
         values = self._values(records)
-        return PpirlRows(values, shared_key, pseudonyms, _too_thin(values), np.empty(0, self.decoy_dtype), progress)
+        return LazyRows(self, pseudonyms, _too_thin(values), progress, members(values, shared_key))
 
     def _values(self, records: Records) -> dict[str, Column]:
         """All that is sent, before the key is applied."""

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ..records import LEAST_ESTIMATE
 from .pairs import Pairs
 from .scoring import STRONGEST, WEAKEST, chance
 
@@ -30,8 +31,7 @@ def estimate(
 
 
 def _rounded(share: float) -> float:
-    """Never to 0, which an upload may not state."""
-    return max(round(float(share), 4), 0.0001)
+    return max(round(float(share), 4), LEAST_ESTIMATE)
 
 
 def _false(person: NDArray[np.int64], copies: NDArray[np.intp], sizes: Floats, pairs: Pairs, odds: Floats) -> float:
