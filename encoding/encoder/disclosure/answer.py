@@ -52,9 +52,7 @@ class Draft:
 
     def notes(self) -> list[str]:
         gone = len(self.request.records) - len(self.found)
-        return (
-            [f"Records that are no longer in this file, or are your fakes, and go as blanks: {gone:,}."] if gone else []
-        )
+        return [f"Records that are fakes or no longer in this file, and go as blanks: {gone:,}."] if gone else []
 
     def seal(self, keys: Keys) -> tuple[Keys, bytes]:
         request, file = self.request, BytesIO()
