@@ -166,7 +166,7 @@ def test_any_table_is_mapped_or_refused(saved, rows, has_header):
 @given(damaged_json(json.loads(LINKAGE_SCHEMA)))
 def test_a_linkage_schema_hashes_a_file_or_is_refused(saved, plain):
     with read_or_refused():
-        hashed(saved(FILES["as_csv"]), json.dumps(plain))
+        hashed(saved(FILES["as_csv"]), json.dumps(plain).replace(PRIVATE, "Name"))  # a schema's text may be quoted
 
 
 _CLK = b64encode(b"12345678").decode()
