@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from shutil import copyfileobj
 from typing import IO, Any, BinaryIO
-from uuid import uuid4
 
 from django.db import transaction
 from django.db.models import Max
@@ -151,13 +150,11 @@ def _record(event: str, exchange: Exchange, by: Membership, **details: int) -> N
 
 @contextmanager
 def _received(file: IO[bytes], project: Project) -> Iterator[vault.Path]:
-    draft = vault.folder(project) / f"incoming/{uuid4()}"
     try:
-        with draft.open("wb") as sink:
-            copyfileobj(file, sink)
-        yield draft
+        with vault.incoming(project) as draft:
+            with draft.open("wb") as sink:
+                copyfileobj(file, sink)
+            yield draft
     except OSError as error:
         cause = error.strerror or "the connection broke"
         raise RefusedError(f"The site could not store the message: {cause}. Try again.", "not_stored") from None
-    finally:
-        draft.erase()

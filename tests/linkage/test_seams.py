@@ -5,11 +5,13 @@ from datetime import timedelta
 from django.utils import timezone
 
 from encoding.actions import epochs
+from linkage.disclosure.actions import download_request
 from linkage.retention import actions as retention
 from linkage.retention.models import Certificate
 from linkage.review.models import Pair, Queue
 from pprl_site.celery import app
 from projects import actions, vault
+from tests.linkage.disclosure.parties import Study
 from tests.linkage.review.queues import answer, enqueue
 from tests.monthly import read_csv, write_csv
 from tests.world import World, signed_in
@@ -109,3 +111,12 @@ def test_a_file_whose_request_was_killed_while_checking_it_is_swept(world):
         assert world.stored() == {kept, path}
         world.project.files.update(written_at=timezone.now() - timedelta(days=1))
         assert world.stored() == {kept}
+
+
+def test_a_disclosure_request_is_tied_to_the_upload_that_was_linked(world, tmp_path):
+    study = Study(world, tmp_path, own_files=False).send_card()
+    world.run()
+    world.project.pairs.all().delete()
+    study.ask("N1-S1")
+    world.north.upload(world.north.encode(fingerprint=b"of a file that was numbered afresh"))
+    assert download_request(1, by=world.north.member).extract_check == world.north.keys.extract_check(b"")
