@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from shutil import copyfileobj
 from typing import IO
-from uuid import uuid4
 
 from django.db import transaction
 
@@ -27,15 +26,11 @@ MOST_UPDATES = 12  # kept as files of their own
 
 def send_upload(file: IO[bytes], *, by: Membership) -> Upload:
     """Take a whole file in one request. After a refusal, nothing of it is kept."""
-    draft = vault.folder(by.project) / f"incoming/{uuid4()}"
-    try:
-        with refusals_audited(by):
-            pack = open_pack(by)
-            with draft.open("wb") as sink:
-                copyfileobj(file, sink)
-            return take_file(draft, pack, by)
-    finally:
-        draft.erase()
+    with refusals_audited(by), vault.incoming(by.project) as draft:
+        pack = open_pack(by)
+        with draft.open("wb") as sink:
+            copyfileobj(file, sink)
+        return take_file(draft, pack, by)
 
 
 @contextmanager

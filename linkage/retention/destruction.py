@@ -1,5 +1,7 @@
 """What is destroyed. One transaction deletes every file's key, so no half-destroyed state can be left behind."""
 
+from typing import cast
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
@@ -38,7 +40,7 @@ def destroy(project: Project, *, goes_on: bool) -> dict[str, int]:
     files, runs = project.files.exclude(state=StoredFile.State.ERASED), project.runs.exclude(state=Run.State.ERASED)
     counts = {"Stored files": len(files), "Stored files' bytes": sum(file.size_bytes for file in files)}
     for _, own in destroying.send(Project, project=project):
-        counts |= own
+        counts |= cast(dict[str, int], own)
     for batch in Batch.objects.open().filter(project=project):
         close(batch, Batch.State.DROPPED, "The project's encodings were destroyed.", project)
     Transfer.objects.filter(custodian__project=project).delete()

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from typing import Any
-from uuid import uuid4
 
 from django.db import transaction
 from django.db.models import Sum
@@ -86,23 +85,21 @@ def upload(read: Callable[[], Clks], *, by: Caller) -> str:
     """Returns the receipt token. `read` is called only for a party that may upload; a refusal leaves that so."""
     project, receipt = by.project, new_secret()
     access.uploading_party(by)
-    draft = vault.folder(project) / f"incoming/{uuid4()}"
     try:
-        records = _store(read, draft, project.uses_blocking)
-        with transaction.atomic():
-            access.hold(project)
-            party = access.uploading_party(by)
-            party.records, party.uploaded_at, party.receipt_digest = records, timezone.now(), digest_of(receipt)
-            party.save()
-            draft.replace(party.path)
-            audit.record("upload.accepted", project, who=by.name, records=records)
-            runs.start_waiting(project)
+        with vault.incoming(project) as draft:
+            records = _store(read, draft, project.uses_blocking)
+            with transaction.atomic():
+                access.hold(project)
+                party = access.uploading_party(by)
+                party.records, party.uploaded_at, party.receipt_digest = records, timezone.now(), digest_of(receipt)
+                party.save()
+                draft.replace(party.path)
+                audit.record("upload.accepted", project, who=by.name, records=records)
+                runs.start_waiting(project)
     except EncoderError as error:
         raise RefusedError(str(error)) from None
     except OSError as error:
         raise RefusedError(f"The site could not store the upload ({error.strerror}). Try again.", "storage") from None
-    finally:
-        draft.erase()
     return receipt
 
 
