@@ -194,6 +194,7 @@ def test_a_coordinator_picks_an_encoding_and_imports_a_linkage_schema(browser, l
     cookie = signed_in(world.coordinator).cookies[settings.SESSION_COOKIE_NAME]
     visitor.page.context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": live_server.url}])
     visitor.page.goto(live_server.url + world.url("encoding:change_schema"))
+    visitor.page.get_by_text("Other encodings").click()
     assert not visitor.page.get_by_text("Hardenings").first.is_visible()
     visitor.page.get_by_label("Classic CLK", exact=True).check()
     visitor.page.get_by_text("Hardenings").first.click()

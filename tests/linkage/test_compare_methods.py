@@ -88,6 +88,7 @@ def test_a_coordinator_sees_where_the_chosen_encoding_stands(browser, live_serve
     cookie = signed_in(world.coordinator).cookies[settings.SESSION_COOKIE_NAME]
     visitor.page.context.add_cookies([{"name": cookie.key, "value": cookie.value, "url": live_server.url}])
     visitor.page.goto(live_server.url + world.url("encoding:change_schema"))
+    visitor.page.get_by_text("Other encodings").click()
     visitor.page.get_by_role("radio", name="Match keys").check()
     expect(visitor.page.locator(".methods tr.chosen:visible")).to_contain_text(["Match keys", "SLK-581 alone"])
     expect(visitor.page.locator(".methods:visible")).to_contain_text("invented people")

@@ -44,6 +44,8 @@ def test_each_link_signs_in_its_role_to_a_finished_and_a_half_done_project(demo)
         person, projects = enter(demo, role)
         assert finished in person.read(projects["Falls after discharge"])
         assert half_done in person.read(projects["Cancer care pathways"])
+    analyst, projects = enter(demo, "analyst")
+    assert "Waiting for Northfield Hospital to approve" in analyst.read(projects["Falls after discharge"])
     with pytest.raises(HTTPError, match="404"):
         PageClient().read(demo.link_for("custodian").replace("/demo/2:", "/demo/1:"))
 
@@ -52,7 +54,7 @@ def test_the_custodians_files_turn_the_results_into_person_ids(demo, tmp_path):
     person, projects = enter(demo, "custodian")
     job = token(person, projects["Falls after discharge"], "results")
     encoder(tmp_path, "download", "--site", demo.url, "--out", "results", token=job)
-    desk = Path(re.search("key files are in (.*)", demo.log.read_text())[1])
+    desk = Path(re.search("key files are in (.*)", demo.log.read_text())[1], "northfield-hospital")
     files = ("results", desk / "data.csv", "--key", desk / "falls-after-discharge.key", "--out", "ids.csv")
     encoder(tmp_path, "results", *files, passphrase=story.PASSPHRASE)
     with (tmp_path / "ids.csv").open(encoding="utf-8-sig") as ids:
