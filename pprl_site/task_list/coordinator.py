@@ -57,8 +57,10 @@ def _setup(now: Standing) -> Task:
 def _schema(now: Standing) -> Task:
     title, epoch = "The custodians send their profiles", now.epoch
     page = "See the schema and what each holds", now.url("encoding:schema")
+    if not epoch.schema.takes_fields:
+        return Task(title, Status.CLOSED, "This encoding needs none.")
     if not epoch.has_enough_custodians:
-        return Task(title, Status.LATER, "Counts that show which fields each holds. The schema is fitted to them.")
+        return Task(title, Status.LATER, "Counts that show which fields each holds.")
     if outgrown := epoch.outgrown_by:
         detail = f"The file of {outgrown[0].custodian} has more people than the schema allows."
         return Task(title, Status.YOURS, detail, "Edit the schema", now.url("encoding:change_schema"))
@@ -72,8 +74,7 @@ def _schema(now: Standing) -> Task:
         return Task("Review the schema's fields", Status.YOURS, detail, "Review the fields", now.url("encoding:schema"))
     if epoch.can_be_refitted:
         return Task(title, Status.DONE, "The profiles have changed since the rules were fitted. You can refit.", *page)
-    fitted = f"Profiles that the schema is fitted to: {len(epoch.profiles)} of {len(epoch.roster)}."
-    return Task(title, Status.DONE, fitted, *page)
+    return Task(title, Status.DONE, f"Profiles sent: {len(epoch.profiles)} of {len(epoch.roster)}.", *page)
 
 
 def _agreement(now: Standing) -> Task:

@@ -32,9 +32,13 @@ def _sign_off(now: Standing, custodian: Custodian) -> Task:
 
 def _profile(now: Standing, seat: Seat) -> Task:
     title, url = "Check your data and send its profile", now.url("encoding:profile")
-    detail = "Rounded counts, and no values. The encoding is fitted to them, which usually finds more links."
+    detail = "Rounded counts, and no values."
+    if now.epoch.schema.is_fitted:
+        detail += " The encoding is fitted to them, which usually finds more links."
     if seat.profile:
         return Task(title, Status.DONE, detail, "See what you sent", url)
+    if not now.epoch.schema.takes_fields:
+        return Task(title, Status.CLOSED, "This encoding needs none.")
     if not seat.owes_profile:
         return Task(title, Status.CLOSED, "The coordinator chose to go on without it.", "Send one anyway", url)
     if not now.epoch.has_enough_custodians:

@@ -18,7 +18,7 @@ def tasks(now: Standing, me: Membership) -> list[Task]:
 def _review(now: Standing, me: Membership) -> Task:
     title, url = "Review doubtful pairs", now.url("review:desk")
     if me.pk in now.with_pairs:
-        detail = "Say whether two records are one person, from how their fields compare. You can stop at any time."
+        detail = "Say whether two records are one person, from how they compare. You can stop at any time."
         return now.outcome(Task(title, Status.YOURS, detail, "Review pairs", url), taken=False)
     if now.review.queue.run:
         return Task(title, Status.DONE, "No pair is waiting for you.", "See what you answered", url)
