@@ -201,8 +201,8 @@ class _Stage:
                 found = places(custodian.keys, results, ids, self._progress_of(party))
                 persons = id_texts(results.person_ids[found])
                 # The writer quotes only its own line end, and a spreadsheet also ends a row at a carriage return.
-                quoting = csv.QUOTE_ALL if any("\r" in each for each in ids) else csv.QUOTE_MINIMAL
-                writer = csv.writer(text, lineterminator="\n", quoting=quoting)
+                breaks = any("\r" in each for each in ids)
+                writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL if breaks else csv.QUOTE_MINIMAL)
                 writer.writerows(zip([_key(party)] * len(ids), map(_key, ids), persons, strict=True))
                 rows.append(outcome.rows_of(party, results.pseudonyms)[found])
             text.detach()
