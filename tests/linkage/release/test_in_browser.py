@@ -45,7 +45,7 @@ def test_from_a_finished_run_to_a_joined_table(world, browser, live_server, html
 
     corin.take_turn("Propose a release")
     corin.press("Propose it to the custodians")
-    corin.see("Estimated link rates")
+    corin.see("How many links are right")
     north.take_turn("Approve or decline")
     north.page.get_by_label("I have the authority").check()
     north.press("Approve release 1")
