@@ -59,7 +59,7 @@ def test_a_profile_covers_fields_outside_the_schema_and_hides_a_few_records_amon
 def test_what_the_custodian_is_shown_is_all_that_goes(waiting):
     shared = SharedProfile.from_bytes(waiting.north.profile())
     content = shared.to_dict()
-    assert set(content) == {"records", "people", "filled", "flaws", "repeats", "unlinkable", "bands"}
+    assert set(content) == {"records", "people", "filled", "flaws", "repeats", "unlinkable", "bands", "small_groups"}
     assert len(shared.facts()) == 4 + len(content["filled"]) + len(content["flaws"])
     assert len(shared.band_facts()) == len(content["bands"])
 

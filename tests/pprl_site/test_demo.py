@@ -37,7 +37,7 @@ def token(person, url, *scopes):
 
 def test_each_link_signs_in_its_role_to_a_finished_and_a_half_done_project(demo):
     for role, finished, half_done in (
-        ("coordinator", "3 files are in", "Waiting for Northfield Hospital to upload"),
+        ("coordinator", "Every file is in", "Waiting for Northfield Hospital to upload"),
         ("custodian", "Get your results", "Encode and upload"),
         ("reviewer", "Review pairs", "Waiting for Northfield Hospital to upload"),
     ):
