@@ -13,10 +13,11 @@ from markupsafe import Markup
 
 from encoding.encoder.schema import DEFAULT_ENCODING
 
+from ..report.rendering import inline_styles
+
 Json = dict[str, Any]
 
 OWN_FIGURES = Path(__file__).with_name("methods.json")  # as compare_methods wrote it, on the project's synthetic set
-_STYLES = [Path(__file__).parents[2] / "static" / name for name in ("site.css", "methods.css")]
 _LEFT, _RIGHT, _TOP, _BOTTOM = 44, 352, 36, 246
 _NAMED_TICKS = {0: "0", 1e-4: "0.01%", 1e-3: "0.1%", 1e-2: "1%", 0.1: "10%", 1: "100%"}
 _BROKEN = 0.5  # the share named at which a better attack no longer matters
@@ -90,7 +91,7 @@ def picture(figures: Json, encoding: str = "") -> Markup:
 
 def page(figures: Json) -> str:
     """One file that needs nothing else."""
-    return _render("page", figures, chosen="", styles=Markup("".join(path.read_text("utf-8") for path in _STYLES)))
+    return _render("page", figures, chosen="", styles=inline_styles("methods.css"))
 
 
 def table(figures: Json) -> str:

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from . import charts, words
 from .fields import field_label
 
-_STYLES = [Path(__file__).parents[2] / "static" / name for name in ("site.css", "report.css")]
+_ROOT = Path(__file__).parents[2]
 
 _templates = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -32,5 +32,11 @@ def part(name: str, report: dict[str, Any], **more: Any) -> Markup:
 
 def render(report: dict[str, Any], *, title: str = "Linkage quality report") -> str:
     """One file that needs nothing else to be read or printed."""
-    styles = Markup("".join(path.read_text("utf-8") for path in _STYLES))
+    styles = inline_styles("report.css")
     return str(part("printable", report, title=title, styles=styles))
+
+
+def inline_styles(own: str) -> Markup:
+    """The site's styles and a page's own, for a file that stands alone. The wheel keeps them inside `pprl_site`."""
+    folder = installed if (installed := _ROOT / "pprl_site/static").is_dir() else _ROOT / "static"
+    return Markup("".join((folder / name).read_text("utf-8") for name in ("site.css", own)))
