@@ -1,12 +1,14 @@
 """Calls about releases."""
 
 from typing import Any
+from uuid import UUID
 
 from django.db.models import QuerySet
 from django.http import FileResponse
 from django.urls import path
 from rest_framework import serializers
 
+from projects.access import own_custodian
 from projects.api.calls import Call, Many, Raw, operation
 from projects.api.people import CustodianSerializer
 from projects.errors import RefusedError
@@ -77,6 +79,11 @@ class Blocks(_ForAll):
 
 
 class Approval(Call):
+    def member(self, project_id: UUID) -> Membership:
+        """A coordinator's token has this scope too, and should hear of its role before it hears of the body."""
+        own_custodian(member := super().member(project_id))
+        return member
+
     @operation("approve_release", Scope.RELEASE, takes=ApprovalSerializer, gives=ReleaseSerializer)
     def post(self, me: Membership, number: int, checksum: str) -> Release:
         """For your custodian. The last approval releases it."""

@@ -3,6 +3,7 @@
 from typing import Any
 from uuid import UUID
 
+from django.core.validators import validate_email
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -35,8 +36,12 @@ class OptionsSerializer(serializers.Serializer[Any]):
     level = serializers.ChoiceField(
         Level.values, required=False, help_text="Counts only; person ids; or also a link table for an analyst."
     )
-    analyst = serializers.EmailField(
-        max_length=254, required=False, allow_blank=True, help_text="The one person who may receive a link table."
+    analyst = serializers.CharField(
+        validators=[validate_email],
+        max_length=254,
+        required=False,
+        allow_blank=True,
+        help_text="The email address of the one person who may receive a link table.",
     )
     epsilon = serializers.FloatField(required=False, allow_null=True, help_text="The analyst's privacy budget.")
     delta = serializers.FloatField(required=False, allow_null=True, help_text="Likewise.")
