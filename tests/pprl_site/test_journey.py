@@ -39,7 +39,7 @@ class Person(Visitor):
         download.value.save_as(self.folder / download.value.suggested_filename)
 
     def run(self, command, *more, data=""):
-        shown = shlex.split(self.page.locator("code", has_text=f"veilmatch-encoder {command}").inner_text())
+        shown = shlex.split(self.page.locator("code", has_text=f"veilmatch-encoder {command}").first.inner_text())
         return encoder(self.folder, *(data if word == "YOUR-DATA.csv" else word for word in shown[1:]), *more)
 
     def choose(self, path):
@@ -225,11 +225,11 @@ def take_results(custodian, file):
 
 
 def compare_with_a_second_run(corin, custodian, file):
-    (custodian.folder / "encoded.upload").unlink()
     custodian.press("Upload")
     custodian.download("Download the project pack")
-    custodian.run("encode", data=file)
-    custodian.send("encoded.upload", "Upload")
+    custodian.download("Download your manifest")
+    custodian.run("encode", "--accept-changes", data=file)
+    custodian.send("update.upload", "Upload")
     corin.press("Tasks", "Start a run")
     corin.see("Estimated precision")
     corin.page.wait_for_load_state()
