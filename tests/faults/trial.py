@@ -84,7 +84,7 @@ class Trial:
         return waiting.pop(), "before" if fault == FILL_DISK else self.random.choice(["before", "after"])
 
     def _inflict(self, fault, lasting):
-        """Some held workers are let go a moment before they are killed, so that they die in the middle of their work."""
+        """Some held workers are let go a moment before they are killed, so that they die in mid-work."""
         rig, [held] = self.rig, wait_for(lambda: [*self.rig.gate.glob("held-*")])
         worker = int(held.name.removeprefix("held-"))
         if fault == FILL_DISK:
