@@ -6,7 +6,7 @@ ENCODER := encoding/encoder
 ENCODER_SOURCES := $(shell find $(ENCODER) -type f -not -name '*.pyc')
 PAGE := dist/veilmatch-encoder.html
 WHEEL := dist/veilmatch_encoder-$(shell sed -n 's/^version = "\(.*\)"/\1/p' $(ENCODER)/pyproject.toml)-py3-none-any.whl
-TOGETHER := --numprocesses auto --maxprocesses 4 --dist loadfile
+TOGETHER := --numprocesses 3 --dist loadfile
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
 
 .PHONY: setup encoder peers run demo test test-servers lint

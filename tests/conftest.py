@@ -19,10 +19,13 @@ def pytest_sessionfinish(session):
 
 
 def pytest_collection_modifyitems(items):
-    """On PostgreSQL and Redis, only the tests that use the database are worth running again."""
+    """On PostgreSQL and Redis, only the tests that use the database, without a browser, are worth running again."""
     if "VEILMATCH_TEST_REDIS" in os.environ:
         items[:] = [
-            item for item in items if "_django_db_helper" in item.fixturenames or item.get_closest_marker("django_db")
+            item
+            for item in items
+            if ("_django_db_helper" in item.fixturenames or item.get_closest_marker("django_db"))
+            and "chromium_path" not in item.fixturenames
         ]
 
 

@@ -3,7 +3,6 @@
 from typing import Any
 from uuid import UUID
 
-from django.core.validators import validate_email
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -36,8 +35,7 @@ class OptionsSerializer(serializers.Serializer[Any]):
     level = serializers.ChoiceField(
         Level.values, required=False, help_text="Counts only; person ids; or also a link table for an analyst."
     )
-    analyst = serializers.CharField(
-        validators=[validate_email],
+    analyst = serializers.EmailField(
         max_length=254,
         required=False,
         allow_blank=True,

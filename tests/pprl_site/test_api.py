@@ -52,7 +52,7 @@ class Caller:
         if "content" not in answer:
             return None
         shape = answer["content"]["application/json"]["schema"] | {"components": description()["components"]}
-        jsonschema.validate(response.json(), as_json_schema(shape))
+        jsonschema.validate(response.json(), as_json_schema(shape), format_checker=jsonschema.FormatChecker(["email"]))
         return response.json()
 
 

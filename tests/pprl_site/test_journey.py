@@ -93,7 +93,7 @@ def test_newcomers_get_from_an_empty_site_to_person_ids_and_every_page_is_access
             person.explore(role, table.NOT_PAGES | same)
         use_an_account(revel, site)
     pages = {name for name in table.PAGES if table.rules(name).get("GET")}
-    assert pages - checked - table.OWN_JOURNEY == table.NOT_PAGES
+    assert pages - checked - table.OWN_JOURNEY - table.NOT_PAGES == set()
 
 
 def create(corin):

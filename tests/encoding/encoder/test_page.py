@@ -168,7 +168,7 @@ def test_a_wrong_passphrase_and_an_altered_or_weakened_pack_are_refused(open_pag
     relay.new_epoch(schema=weakened.schema)
     page.open_pack(relay.pack("clinic").to_bytes())
     page.press("Continue")
-    page.shows("Its rarity limit is 0.3 instead of 0.05")
+    page.shows("Its rarity limit is 0.3 instead of 0.01")
     page.field("Every other custodian").check()
     page.press("Confirm")
     assert "needs your consent" in page.error

@@ -19,7 +19,7 @@ from pprl_site.task_list import tasks_for
 from tests.linkage.review.queues import answer, states
 from tests.linkage.trials import read_rows, write_rows
 from tests.live import ROOT, running_postgresql, site_environment
-from tests.world import signed_in, with_token
+from tests.world import World, signed_in, with_token
 
 
 @pytest.fixture(scope="module")
@@ -131,7 +131,9 @@ def test_a_full_queue_says_what_it_left_out_and_a_refill_drops_what_is_outdated(
     assert world.project.pairs.count() < 10
 
 
-def test_the_signed_rule_decides_what_nobody_reviewed(world):
+def test_the_signed_rule_decides_what_nobody_reviewed(db, storage_folder, tmp_path):
+    # Large enough for doubtful pairs on both sides of a half, whatever the secret.
+    world = World(write_set(tmp_path / "noisy", rows=[3000, 3000], noise=4), population=3000)
     likely = world.finish().summary["links"]
     assert world.set_up(doubtful="sure").sign_off().run().summary["links"] < likely
     actions.choose_threshold(0.02, by=world.set_up(doubtful="chosen").sign_off().coordinator)
