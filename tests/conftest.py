@@ -4,8 +4,9 @@ import os
 import shutil
 
 import pytest
-from django.db import connection
 from hypothesis import settings
+
+from tests.triggers import unguard_trail
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
@@ -82,6 +83,4 @@ def _trail_can_be_flushed(request):
         request.getfixturevalue("transactional_db")
     yield
     if live:
-        with connection.cursor() as cursor:
-            trigger = "audit_no_delete" if connection.vendor == "sqlite" else "audit_no_change ON projects_auditentry"
-            cursor.execute(f"DROP TRIGGER {trigger}")
+        unguard_trail()

@@ -15,6 +15,7 @@ from django.utils import timezone
 from projects import audit, trail
 from projects.models import AuditEntry
 from tests.live import ROOT, running_postgresql, site_environment
+from tests.triggers import unguard_trail
 from tests.world import signed_in
 
 
@@ -24,10 +25,8 @@ def verify(*arguments):
 
 
 def tamper(world, statement):
-    """As the database's owner can."""
+    unguard_trail()
     with connection.cursor() as cursor:
-        for name in ("update", "delete"):
-            cursor.execute(f"DROP TRIGGER audit_no_{name}")
         cursor.execute(f"{statement} AND project_id = %s", [world.project.pk.hex])
 
 

@@ -12,6 +12,7 @@ import pytest
 from encoding.encoder.cli import site as client
 from encoding.encoder.cli.site import Site
 from encoding.encoder.errors import EncoderError
+from encoding.encoder.shared_profile import SharedProfile
 from encoding.models import Profile, Upload
 from linkage import tasks
 from linkage.actions import runs
@@ -62,7 +63,7 @@ def test_a_profile_is_shown_and_goes_only_when_asked(command, live_server, waiti
     assert "Nothing has been sent" in command(line, waiting.north.file)
     assert not Profile.objects.exists()
     assert "Street address: filled" in command(f"{line} --send", waiting.north.file)
-    assert Profile.objects.get().counts.to_bytes() == waiting.north.profile()
+    assert Profile.objects.get().counts == SharedProfile.from_bytes(waiting.north.profile())
 
 
 def test_an_upload_outlasts_broken_calls_and_resumes_in_a_later_job(

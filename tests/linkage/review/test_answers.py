@@ -251,6 +251,8 @@ def test_the_next_pair_takes_the_same_queries_and_no_scan_however_many_wait(worl
             assert "the same person?" in browser.post(world.url("review:answer"), sent, follow=True).text
         counts.append(len(queries))
     assert counts[0] == counts[1]
+    if connection.vendor != "sqlite":
+        return  # PostgreSQL rightly scans tables as small as these
     for sql in [query["sql"] for query in queries if query["sql"].startswith("SELECT") and "review_" in query["sql"]]:
         plan = " ".join(step[-1] for step in connection.cursor().execute(f"EXPLAIN QUERY PLAN {sql}").fetchall())
         assert "SCAN review_pair" not in plan
